@@ -1,0 +1,22 @@
+// What the machine, or the container, offers this process.
+#pragma once
+
+#include <string_view>
+
+#include "base/sizes.h"
+
+namespace dewar {
+
+int64_t monotonic_nanoseconds();
+int64_t wall_clock_nanoseconds();
+int64_t uptime_nanoseconds();  // Since the library was loaded.
+
+int available_processors();  // Honours affinity, cgroup quotas and -XX:ActiveProcessorCount.
+size_t available_memory();   // Honours cgroup limits and -XX:MaxRAM.
+size_t core_cache_bytes();   // The largest cache that one core has to itself.
+
+// Unbuffered and async-signal-safe.
+void write_output(std::string_view text);
+void write_error(std::string_view text);
+
+}  // namespace dewar

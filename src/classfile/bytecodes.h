@@ -1,0 +1,54 @@
+#pragma once
+
+#include "classfile/class_image.h"
+
+namespace dewar {
+
+enum class Bytecode : uint8_t {
+#define BYTECODE(name, mnemonic, length, effect) name,
+#include "classfile/bytecodes.def"
+#undef BYTECODE
+};
+
+struct BytecodeInfo {
+  std::string_view mnemonic;
+  uint8_t length;
+  std::string_view effect;
+};
+
+inline constexpr BytecodeInfo kBytecodes[] = {
+#define BYTECODE(name, mnemonic, length, effect) {mnemonic, length, effect},
+#include "classfile/bytecodes.def"
+#undef BYTECODE
+};
+
+constexpr const BytecodeInfo& info_of(Bytecode code) { return kBytecodes[static_cast<size_t>(code)]; }
+
+// The length of the instruction at `index`, or 0 if it is no instruction or runs past the end.
+uint32_t instruction_length(Bytes bytecode, uint32_t index);
+
+// A tableswitch or lookupswitch whose length has been checked. Targets are bytecode indices, not yet checked.
+class SwitchTable {
+ public:
+  SwitchTable(Bytes bytecode, uint32_t index)
+      : words_(bytecode.data() + ((index + 4) & ~3U)),
+        index_(index),
+        is_dense_(static_cast<Bytecode>(bytecode[index]) == Bytecode::Tableswitch) {}
+
+  [[nodiscard]] uint32_t size() const { return is_dense_ ? word(2) - word(1) + 1 : word(1); }
+  [[nodiscard]] int32_t key(uint32_t position) const {
+    return static_cast<int32_t>(is_dense_ ? word(1) + position : word(2 + (2 * position)));
+  }
+  [[nodiscard]] uint32_t target(uint32_t position) const {
+    return index_ + word(3 + (is_dense_ ? position : 2 * position));
+  }
+  [[nodiscard]] uint32_t default_target() const { return index_ + word(0); }
+
+ private:
+  [[nodiscard]] uint32_t word(size_t position) const { return read_u32(words_ + (4 * position)); }
+  const uint8_t* words_;
+  uint32_t index_;
+  bool is_dense_;
+};
+
+}  // namespace dewar

@@ -1,0 +1,15 @@
+// The JVM's modified UTF-8 (JVMS 4.4.7), to and from UTF-16.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace dewar {
+
+bool is_ascii(std::string_view text);  // No NUL and no byte over 127.
+bool is_valid_modified_utf8(std::string_view text);
+// A malformed byte decodes to the character of the same value.
+std::u16string decode_modified_utf8(std::string_view text);
+void append_modified_utf8(std::string& text, char16_t unit);
+
+}  // namespace dewar

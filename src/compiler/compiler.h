@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <expected>
+#include <string>
+
+namespace dewar {
+
+// Reserves the code region and makes the stubs, in every mode. Before the first class is defined. The compiler's
+// thread starts when it first has work.
+std::expected<void, std::string> initialize_compiler();
+
+struct CompilerUsage {
+  uint64_t compilations;
+  int64_t total_nanoseconds;
+  size_t code_bytes_used, code_bytes_committed;
+};
+CompilerUsage compiler_usage();
+
+}  // namespace dewar

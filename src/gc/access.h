@@ -1,0 +1,62 @@
+// The one door to references in the heap. `kBarrier` is the same door, described for the compiler.
+#pragma once
+
+#include "model/known.h"
+
+namespace dewar {
+
+// After a reference is stored, the byte at `card_table + (address of the slot >> card_shift)` is set to `dirty`.
+// Storing null needs no mark, and nor does a store into an object that came from the mutator's own buffer with no
+// safepoint since. Loads need no barrier.
+struct BarrierDescription {
+  uintptr_t card_table;
+  int card_shift;
+  uint8_t dirty;
+};
+inline constexpr BarrierDescription kBarrier{kCardTableRegion.start, 9, 1};
+
+inline uint8_t& card_of(const void* address) {
+  return *pointer_to<uint8_t>(kBarrier.card_table + (address_of(address) >> kBarrier.card_shift));
+}
+
+inline Object* load_reference(const HeapReference& slot) { return expand(load_acquire(slot)); }
+// Release, so that whoever loads the reference also sees the header and the final fields behind it.
+inline void store_reference(HeapReference& slot, Object* value) {
+  store_release(slot, compress(value));
+  store_relaxed(card_of(&slot), kBarrier.dirty);
+}
+// Sequentially consistent; both return what the slot held.
+inline Object* exchange_reference(HeapReference& slot, Object* value) {
+  const HeapReference previous = exchange(slot, compress(value));
+  store_relaxed(card_of(&slot), kBarrier.dirty);
+  return expand(previous);
+}
+inline Object* compare_exchange_reference(HeapReference& slot, Object* expected, Object* value) {
+  HeapReference found = compress(expected);
+  if (compare_exchange(slot, found, compress(value))) store_relaxed(card_of(&slot), kBarrier.dirty);
+  return expand(found);
+}
+
+inline Object* get_reference(Object* object, size_t offset) {
+  return load_reference(object->field<HeapReference>(offset));
+}
+inline Object* get_reference(Object* object, KnownField id) { return get_reference(object, offset_of(id)); }
+inline void set_reference(Object* object, size_t offset, Object* value) {
+  store_reference(object->field<HeapReference>(offset), value);
+}
+inline void set_reference(Object* object, KnownField id, Object* value) { set_reference(object, offset_of(id), value); }
+// No check of bounds or type.
+inline Object* get_element(Array* array, size_t index) {
+  return load_reference(array->elements<HeapReference>()[index]);
+}
+inline void set_element(Array* array, size_t index, Object* value) {
+  store_reference(array->elements<HeapReference>()[index], value);
+}
+
+// The ranges may overlap. No reference is torn.
+void copy_references(HeapReference* to, const HeapReference* from, size_t count);
+// Copies all but the header into a fresh object of the same class and size.
+void copy_object_body(Object* to, Object* from);
+size_t size_of(Object* object);
+
+}  // namespace dewar

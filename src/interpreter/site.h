@@ -1,0 +1,52 @@
+// What one instruction has resolved and seen in this run. The code stays immutable; only sites change.
+#pragma once
+
+#include "interpreter/register_code.h"
+#include "runtime/threads/thread.h"
+
+namespace dewar {
+
+struct alignas(8) Site {
+  static constexpr uint32_t kVolatile = 1U << 31;
+
+  // Null or 0 until the instruction has first run to its end of linking, so `link` also tells what has ever run.
+  // It is stored last, with release. A site that needs its class initialised stays unlinked until that is complete.
+  //
+  //   op                       record            link
+  //   Get*, Put*               Field             offset, with kVolatile added for a volatile Put
+  //   GetStatic*, PutStatic*   holder's Class    the same
+  //   New, NewArray, NewMulti  the new Class     size of an instance; else 1
+  //   CheckCast, InstanceOf    Class             1
+  //   LoadConstant*            Root              1
+  //   InvokeStatic, Special    selected Method   1
+  //   InvokeVirtual, Interface resolved Method   1
+  //   InvokeLinked             LinkedCall        1   (`cache` is link_dynamic_call's state)
+  uint32_t record;
+  uint32_t link;
+  // Virtual and interface calls, and type checks: the first receiver (or operand) class seen, written once, with the
+  // method selected for it (or the check's answer) in `cached_answer`.
+  ClassId cache;
+  uint32_t cached_answer;
+  // The first other class seen there, and how often the cache has missed (saturating).
+  ClassId second_class;
+  uint8_t misses;
+  bool has_third_class;
+  // In the constant pool. For NewArray: the component's; or, for a primitive one, 0 with the type in `misses`.
+  uint16_t constant_index;
+
+  template <typename T>
+  [[nodiscard]] T* as() const {
+    return pointer_to<T>(record);
+  }
+};
+static_assert(sizeof(Site) == 24);
+
+// Resolves the site of the instruction at `pc`, with that instruction's linking checks, and initialises a class if
+// it must. Returns a linked copy, even where the site itself has to stay unlinked.
+Throws<Site> link_site(Thread& thread, Method& method, uint32_t pc);
+
+// For the compiler: the same, if it needs no loading, raises nothing and reaches no safepoint; else `link` is 0. It
+// changes no site, and does not ask whether a class is initialised.
+Site peek_site(Method& method, uint32_t pc);
+
+}  // namespace dewar
