@@ -1,3 +1,4 @@
+// What the layers above ask of the compiler.
 #pragma once
 
 #include <cstdint>
@@ -6,9 +7,15 @@
 
 namespace dewar {
 
+struct Object;
+struct Thread;
+
 // Reserves the code region and makes the stubs, in every mode. Before the first class is defined. The compiler's
 // thread starts when it first has work.
 std::expected<void, std::string> initialize_compiler();
+
+// After the target of a mutable or volatile CallSite is set: discards the code that folded the old one. No Mutex held.
+void call_site_changed(Thread& thread, Object* call_site);
 
 struct CompilerUsage {
   uint64_t compilations;
