@@ -1,30 +1,68 @@
+# Dewar's build: one object library for each layer, linked into libjvm.so inside a JDK home. Use scripts/build.
 cmake_minimum_required(VERSION 3.25)
-project(Dewar VERSION 0.1.0 LANGUAGES C CXX)
+project(Dewar VERSION 0.1.0 LANGUAGES CXX)
 
-set(CMAKE_CXX_STANDARD 23)
-set(CMAKE_CXX_STANDARD_REQUIRED ON)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(DEWAR_BASE_JDK /usr/lib/jvm/java-17-openjdk-amd64 CACHE PATH "The OpenJDK 17 whose library Dewar runs")
+set(DEWAR_JDK_HOME "${PROJECT_BINARY_DIR}/jdk" CACHE PATH "Where to make the JDK home")
+option(DEWAR_CHECKED "Evaluate assertions" OFF)
+option(DEWAR_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(DEWAR_FUZZ "Build the fuzz targets; needs DEWAR_SANITIZE" OFF)
 
-add_library(dewar_settings INTERFACE)
-target_include_directories(dewar_settings INTERFACE src)
-target_include_directories(dewar_settings SYSTEM INTERFACE ${DEWAR_BASE_JDK}/include ${DEWAR_BASE_JDK}/include/linux)
-target_compile_definitions(dewar_settings INTERFACE FMT_EXCEPTIONS=0)
-target_compile_options(dewar_settings INTERFACE
-  -fno-exceptions -fno-rtti -fno-strict-aliasing -fno-math-errno -ffp-contract=off -fvisibility=hidden
-  -ftls-model=initial-exec -ffunction-sections -fdata-sections
-  -Wall -Wextra -Wshadow -Wthread-safety -Wimplicit-fallthrough -Wno-invalid-offsetof
-  -Wno-missing-field-initializers -Werror)
+include(cmake/Settings.cmake)
 
-set(layers base classfile model gc runtime interpreter compiler services jdk)
-add_library(jvm SHARED)
+# Each layer may include only those before it.
+set(layers base classfile model gc runtime interpreter compiler archive services jdk)
+
+add_library(dewar_vm INTERFACE)
+find_library(FFI_LIBRARY libffi_pic.a REQUIRED)
+target_link_libraries(dewar_vm INTERFACE dewar_settings "${FFI_LIBRARY}")
+
+set(allowed_layers)
 foreach(layer IN LISTS layers)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cpp)
-  if(sources)
-    add_library(dewar_${layer} OBJECT ${sources})
-    target_link_libraries(dewar_${layer} PUBLIC dewar_settings)
-    target_link_libraries(jvm PRIVATE dewar_${layer})
+  list(APPEND allowed_layers ${layer})
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS src/${layer}/*.cpp src/${layer}/*.h src/${layer}/*.def)
+  if(NOT files MATCHES "\\.cpp(;|$)")
+    continue()
   endif()
+  add_custom_command(OUTPUT ${layer}.layering
+    COMMAND "${CMAKE_COMMAND}" -DLAYER=${layer} "-DALLOWED=${allowed_layers}"
+            -P "${PROJECT_SOURCE_DIR}/cmake/CheckLayering.cmake"
+    DEPENDS ${files} cmake/CheckLayering.cmake
+    COMMENT "Checking the includes of src/${layer}" VERBATIM)
+  target_sources(dewar_vm INTERFACE $<TARGET_OBJECTS:dewar_${layer}>)
+  list(APPEND layering_stamps ${layer}.layering)
+
+  list(FILTER files INCLUDE REGEX "\\.cpp$")
+  add_library(dewar_${layer} OBJECT ${files})
+  target_link_libraries(dewar_${layer} PRIVATE dewar_settings)
+  target_compile_options(dewar_${layer} PRIVATE -fno-exceptions -fno-rtti)
+  # Only these files are rebuilt for a new version.
+  if(NOT layer STREQUAL jdk)
+    list(FILTER files INCLUDE REGEX "/crash[^/]*$")
+  endif()
+  set_property(SOURCE ${files} APPEND PROPERTY COMPILE_DEFINITIONS DEWAR_VERSION="${PROJECT_VERSION}")
 endforeach()
-target_link_options(jvm PRIVATE -fuse-ld=lld-19 -static-libstdc++ -static-libgcc -Wl,--gc-sections -Wl,-z,defs)
+add_custom_target(layering ALL DEPENDS ${layering_stamps})
+
+add_custom_target(jdk_home ALL
+  COMMAND "${CMAKE_COMMAND}" "-DBASE=${DEWAR_BASE_JDK}" "-DHOME=${DEWAR_JDK_HOME}"
+          -P "${PROJECT_SOURCE_DIR}/cmake/MakeJdkHome.cmake"
+  COMMENT "Checking the JDK home" VERBATIM)
+
+if(NOT DEWAR_FUZZ)
+  add_library(jvm SHARED)
+  target_link_libraries(jvm PRIVATE dewar_vm)
+  set_target_properties(jvm PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${DEWAR_JDK_HOME}/lib/server"
+    LINK_DEPENDS "${PROJECT_SOURCE_DIR}/cmake/libjvm.map")
+  # Loading must be quick: no shared C++ runtime, packed relocations, and no look-up of our own symbols.
+  target_link_options(jvm PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/libjvm.map"
+    LINKER:--as-needed,-Bsymbolic,-z,defs,-z,noexecstack,-z,nodelete,-z,pack-relative-relocs,--build-id)
+  if(DEWAR_SANITIZE)
+    target_link_options(jvm PRIVATE -shared-libsan -frtlib-add-rpath)
+  else()
+    target_link_options(jvm PRIVATE -static-libstdc++ -static-libgcc)
+  endif()
+endif()
+
+include(cmake/Tests.cmake)

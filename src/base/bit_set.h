@@ -33,6 +33,18 @@ class BitSet {
     return added != 0;
   }
 
+  bool add_all_except(const BitSet& other, const BitSet& excluded) {
+    const auto mine = words();
+    const auto theirs = other.words();
+    const auto unwanted = excluded.words();
+    uint64_t added = 0;
+    for (size_t word = 0; word < mine.size(); ++word) {
+      added |= theirs[word] & ~unwanted[word] & ~mine[word];
+      mine[word] |= theirs[word] & ~unwanted[word];
+    }
+    return added != 0;
+  }
+
   template <typename Visit>
   void for_each(const Visit& visit) const {
     const auto mine = words();

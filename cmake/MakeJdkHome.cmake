@@ -1,0 +1,37 @@
+# Makes HOME a JDK home: everything of the JDK in BASE but its VMs. The build links lib/server/libjvm.so into it.
+cmake_minimum_required(VERSION 3.25)
+
+# A package manager gives new files old times, so the home is compared with its base, not dated against it.
+file(GLOB entries RELATIVE "${BASE}" "${BASE}/*" "${BASE}/bin/*" "${BASE}/lib/*")
+file(READ "${BASE}/release" release)
+file(TIMESTAMP "${BASE}/bin/java" launcher_time)
+file(SHA256 "${CMAKE_CURRENT_LIST_FILE}" recipe)
+string(SHA256 fingerprint "${BASE} ${entries} ${release} ${launcher_time} ${recipe}")
+set(stamp "${HOME}/lib/server/base-jdk.sha256")
+if(EXISTS "${stamp}" AND EXISTS "${HOME}/bin/java")
+  file(READ "${stamp}" previous)
+  if(previous STREQUAL fingerprint)
+    return()
+  endif()
+endif()
+
+file(GLOB stale "${HOME}/*" "${HOME}/lib/*")
+list(REMOVE_ITEM stale "${HOME}/lib" "${HOME}/lib/server")
+if(stale)
+  file(REMOVE_RECURSE ${stale})
+endif()
+file(MAKE_DIRECTORY "${HOME}/bin" "${HOME}/lib/server")
+
+foreach(entry IN LISTS entries)
+  if(entry MATCHES "^(bin|lib|lib/jvm\\.cfg.*)$" OR EXISTS "${BASE}/${entry}/libjvm.so")
+    continue()
+  elseif(entry MATCHES "^(bin/.*|lib/jexec)$")
+    # A launcher finds its VM from its own real path, so a link would run the base JDK's.
+    file(COPY_FILE "${BASE}/${entry}" "${HOME}/${entry}")
+  else()
+    file(CREATE_LINK "${BASE}/${entry}" "${HOME}/${entry}" SYMBOLIC)
+  endif()
+endforeach()
+file(CREATE_LINK ../libjsig.so "${HOME}/lib/server/libjsig.so" SYMBOLIC)
+file(WRITE "${HOME}/lib/jvm.cfg" "-server KNOWN\n-client IGNORE\n")
+file(WRITE "${stamp}" "${fingerprint}")

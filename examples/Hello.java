@@ -1,0 +1,6 @@
+/** Run it with {@code scripts/java examples/Hello.java}. */
+public class Hello {
+    public static void main(String[] args) {
+        System.out.println("Hello from " + System.getProperty("java.vm.name"));
+    }
+}

@@ -1,0 +1,209 @@
+// options.def as a table: values are parsed, checked, stored and printed by name.
+#include "base/option_table.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "base/check.h"
+#include "base/format.h"
+#include "base/mutex.h"
+#include "base/options.h"
+#include "base/system.h"
+#include "base/text.h"
+
+namespace dewar {
+namespace {
+
+constexpr Options kDefaults;
+constexpr Options::Flag kOn = true;
+constexpr Options::Flag kOff = false;
+constexpr Options::Integer kObjectAlignment = 8;
+
+constexpr OptionRow fixed_flag(std::string_view name, const Options::Flag& value, std::string_view help) {
+  return {name, OptionType::Flag, &value, OptionOrigin::Default, help};
+}
+
+constinit OptionRow rows[] = {
+#define OPTION(type, name, initial, help) {#name, OptionType::type, &options.name, OptionOrigin::Default, help},
+#include "base/options.def"
+#undef OPTION
+    fixed_flag("UseCompressedOops", kOn, "References are 32 bits wide"),
+    fixed_flag("UseCompressedClassPointers", kOn, "A header names its class in under 32 bits"),
+    fixed_flag("CompactStrings", kOn, "Latin-1 strings take a byte for each character"),
+    fixed_flag("UseTLAB", kOn, "Each thread allocates from a buffer of its own"),
+    fixed_flag("UseG1GC", kOff, "Not implemented"),
+    fixed_flag("UseParallelGC", kOff, "Not implemented"),
+    fixed_flag("UseShenandoahGC", kOff, "Not implemented"),
+    fixed_flag("UseZGC", kOff, "Not implemented"),
+    fixed_flag("HeapDumpOnOutOfMemoryError", kOff, "Not implemented"),
+    {"ObjectAlignmentInBytes", OptionType::Integer, &kObjectAlignment, OptionOrigin::Default, "Alignment of objects"},
+};
+
+// The default of each row of options.def; those rows come first.
+constexpr const void* kDefaultValues[] = {
+#define OPTION(type, name, initial, help) &kDefaults.name,
+#include "base/options.def"
+#undef OPTION
+};
+constexpr std::span<OptionRow> kOwnRows(rows, std::size(kDefaultValues));
+
+struct Range {
+  const void* option;
+  int64_t least;
+  int64_t most;
+};
+constexpr Range kRanges[] = {
+#define OPTION(type, name, initial, help)
+#define RANGE(name, least, most) {&options.name, least, most},
+#include "base/options.def"
+#undef OPTION
+};
+
+// HotSpot's names for the types, in the order of OptionType. Programs parse -XX:+PrintFlagsFinal.
+constexpr std::string_view kTypeNames[] = {"bool", "intx", "size_t", "double", "ccstr"};
+constexpr std::string_view kOriginNames[] = {"default", "command line", "environment", "ergonomic"};
+
+std::string_view type_name(const OptionRow& row) { return kTypeNames[static_cast<size_t>(row.type)]; }
+
+std::optional<int64_t> parse_integer(std::string_view text) {
+  const bool negative = take_prefix(text, "-");
+  const auto size = parse_size(text);
+  if (!size || *size > INT64_MAX) return std::nullopt;
+  return negative ? -static_cast<int64_t>(*size) : static_cast<int64_t>(*size);
+}
+
+std::string value_text(OptionType type, const void* value) {
+  switch (type) {
+    case OptionType::Flag: return format("{}", *static_cast<const Options::Flag*>(value));
+    case OptionType::Integer: return format("{}", *static_cast<const Options::Integer*>(value));
+    case OptionType::Size: return format("{}", *static_cast<const Options::Size*>(value));
+    case OptionType::Decimal: return format("{:f}", *static_cast<const Options::Decimal*>(value));
+    case OptionType::Text: return std::string(*static_cast<const Options::Text*>(value));
+  }
+  fatal("unknown option type");
+}
+
+std::string improperly_specified(const OptionSetting& setting) {
+  return format("Improperly specified VM option '{}'", setting.text);
+}
+
+// The rows of options.def point into `options`, which is writable.
+template <typename T>
+T& value_of(const OptionRow& row) {
+  return *static_cast<T*>(const_cast<void*>(row.value));
+}
+
+template <typename T>
+OptionResult store_number(const OptionRow& row, const OptionSetting& setting, T number) {
+  const auto* range = std::ranges::find(kRanges, row.value, &Range::option);
+  if (range != std::end(kRanges) && (number < static_cast<T>(range->least) || number > static_cast<T>(range->most))) {
+    return std::unexpected(format("{} {}={} is outside the allowed range [ {} ... {} ]\n{}", type_name(row), row.name,
+                                  value_text(row.type, &number), range->least, range->most,
+                                  improperly_specified(setting)));
+  }
+  value_of<T>(row) = number;
+  return {};
+}
+
+// The syntax has been checked.
+OptionResult store(const OptionRow& row, const OptionSetting& setting) {
+  const std::string_view text = setting.value.value_or("");
+  switch (row.type) {
+    case OptionType::Integer: return store_number(row, setting, parse_integer(text).value_or(0));
+    case OptionType::Size: return store_number(row, setting, parse_size(text).value_or(0));
+    case OptionType::Decimal: return store_number(row, setting, parse_decimal(text).value_or(0));
+    case OptionType::Flag: value_of<Options::Flag>(row) = setting.sign == true; break;
+    case OptionType::Text: value_of<Options::Text>(row) = *new std::string(text); break;  // Lives as long as the VM.
+  }
+  return {};
+}
+
+}  // namespace
+
+OptionSetting::OptionSetting(std::string_view setting) : text(setting) {
+  if (take_prefix(text, "+")) {
+    sign = true;
+  } else if (take_prefix(text, "-")) {
+    sign = false;
+  }
+  std::string_view rest = text;
+  name = take_until(rest, '=');
+  if (name.size() == text.size()) return;
+  value = rest;
+  if (name.ends_with(':')) name.remove_suffix(1);  // `Name:=value` is `Name=value`.
+}
+
+OptionResult OptionSetting::check_syntax(OptionType type) const {
+  const bool is_flag = type == OptionType::Flag;
+  if (is_flag && !sign) return std::unexpected(format("Missing +/- setting for VM option '{}'", text));
+  if (!is_flag && sign) return std::unexpected(format("Unexpected +/- setting in VM option '{}'", text));
+  const bool is_valid = value ? type == OptionType::Text || (type == OptionType::Integer && parse_integer(*value)) ||
+                                    (type == OptionType::Size && parse_size(*value)) ||
+                                    (type == OptionType::Decimal && parse_decimal(*value))
+                              : is_flag;
+  if (!is_valid) return std::unexpected(improperly_specified(*this));
+  return {};
+}
+
+std::optional<double> parse_decimal(std::string_view text) {
+  double value = 0;
+  const auto [rest, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc{} || rest != text.end() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+bool is_own_option(std::string_view name) {
+  return std::ranges::find(kOwnRows, name, &OptionRow::name) != kOwnRows.end();
+}
+
+OptionResult set_own_option(const OptionSetting& setting, OptionOrigin origin) {
+  const auto row = std::ranges::find(kOwnRows, setting.name, &OptionRow::name);
+  CHECK(row != kOwnRows.end());
+  OptionResult result = setting.check_syntax(row->type);
+  if (result) result = store(*row, setting);
+  if (result) row->origin = origin;
+  return result;
+}
+
+void warn_about_option(std::string_view message) { write_error(format("Dewar warning: {}\n", message)); }
+
+std::unexpected<std::string> not_implemented(std::string_view option) {
+  return std::unexpected(format("Dewar does not implement the option {}", option));
+}
+
+std::span<const OptionRow> option_rows() {
+  static Mutex lock;
+  const Locked locked(lock);
+  // The VM writes what it chooses straight into `options`.
+  for (size_t index = 0; index < kOwnRows.size(); ++index) {
+    OptionRow& row = rows[index];
+    if (row.origin != OptionOrigin::Default) continue;
+    if (value_text(row.type, row.value) != value_text(row.type, kDefaultValues[index])) {
+      row.origin = OptionOrigin::Ergonomic;
+    }
+  }
+  return rows;
+}
+
+void print_requested_flags() {
+  if (!options.PrintCommandLineFlags && !options.PrintFlagsFinal) return;
+  const auto unsorted = option_rows();
+  std::vector<OptionRow> sorted(unsorted.begin(), unsorted.end());
+  std::ranges::sort(sorted, {}, &OptionRow::name);
+
+  std::string line;
+  std::string table = "[Global flags]\n";
+  for (const OptionRow& row : sorted) {
+    const std::string value = value_text(row.type, row.value);
+    table += format("{:>9} {:<40} = {:<30} {:>20} {{{}}}\n", type_name(row), row.name, value, "{product}",
+                    kOriginNames[static_cast<size_t>(row.origin)]);
+    if (row.origin == OptionOrigin::Default) continue;
+    line += row.type == OptionType::Flag ? format("-XX:{}{} ", value == "true" ? '+' : '-', row.name)
+                                         : format("-XX:{}={} ", row.name, value);
+  }
+  if (options.PrintCommandLineFlags) write_output(line + '\n');
+  if (options.PrintFlagsFinal) write_output(table);
+}
+
+}  // namespace dewar
