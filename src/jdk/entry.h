@@ -23,7 +23,75 @@ inline Class* class_of(jobject mirror) { return class_of_mirror(object_of(mirror
 // Null gives null. No safepoint.
 jobject new_local(Thread& thread, Object* object);
 
+// The innermost frame of local references; it lies in Thread::jni_state.
+struct JniState {
+  Object** frame_base;
+  Object** free_slot;       // Deleted slots of this frame, each holding the next one's address with the low bit set.
+  uint32_t pushed_frames;   // By PushLocalFrame, since the native method began.
+  uint32_t critical_depth;  // See jni/arrays.cpp.
+};
+static_assert(sizeof(JniState) <= sizeof(Thread::jni_state));
+inline JniState& jni_state_of(Thread& thread) { return *reinterpret_cast<JniState*>(thread.jni_state); }
+
+// Surrounds a call into native code: the local references made in this scope end with it. Begins and ends Running.
+class LocalFrame {
+ public:
+  explicit LocalFrame(Thread& thread) : thread_(thread), top_(thread.local_top), outer_(jni_state_of(thread)) {
+    jni_state_of(thread) = {.frame_base = top_};
+  }
+  ~LocalFrame() {
+    thread_.local_top = top_;
+    jni_state_of(thread_) = outer_;
+  }
+  LocalFrame(const LocalFrame&) = delete;
+  LocalFrame& operator=(const LocalFrame&) = delete;
+
+ private:
+  Thread& thread_;
+  Object** top_;
+  JniState outer_;
+};
+
+// The thread is Running inside this scope. One that already is, in a critical section, passes no safepoint here.
+class RunningRegion {
+ public:
+  explicit RunningRegion(Thread& thread) : thread_(thread), was_safe_(load_relaxed(thread.state) == ThreadState::Safe) {
+    if (was_safe_) thread_.become_running();
+  }
+  ~RunningRegion() {
+    if (was_safe_) thread_.become_safe();
+  }
+  RunningRegion(const RunningRegion&) = delete;
+  RunningRegion& operator=(const RunningRegion&) = delete;
+
+ private:
+  Thread& thread_;
+  bool was_safe_;
+};
+
 namespace entry {
+
+// Native code may call in with an exception pending, but the runtime expects none. The exception waits here, and is
+// pending again afterwards unless a newer one has replaced it.
+class EarlierException {
+ public:
+  explicit EarlierException(Thread& thread) : thread_(thread) {
+    if (thread.pending_exception != nullptr) [[unlikely]]
+      set_aside();
+  }
+  ~EarlierException() {
+    if (link_.object != nullptr) [[unlikely]]
+      restore();
+  }
+  EarlierException(const EarlierException&) = delete;
+  EarlierException& operator=(const EarlierException&) = delete;
+
+ private:
+  void set_aside();
+  void restore();
+  Thread& thread_;
+  RootLink link_{};
+};
 
 template <typename T>
 auto to_native(Thread& thread, T value) {
@@ -46,16 +114,13 @@ auto to_native(Thread& thread, Throws<T> result) {
 // if it returns a Throws that threw, the result is zero and the exception stays pending.
 template <typename Body>
 auto in_vm(JNIEnv* env, const Body& body) {
-  struct Running {
-    Thread& thread;
-    ~Running() { thread.become_safe(); }
-  };
-  const Running running{thread_of(env)};
-  running.thread.become_running();
-  if constexpr (std::is_void_v<decltype(body(running.thread))>) {
-    body(running.thread);
+  Thread& thread = thread_of(env);
+  const RunningRegion running(thread);
+  const entry::EarlierException earlier(thread);
+  if constexpr (std::is_void_v<decltype(body(thread))>) {
+    body(thread);
   } else {
-    return entry::to_native(running.thread, body(running.thread));
+    return entry::to_native(thread, body(thread));
   }
 }
 
