@@ -11,10 +11,12 @@ namespace dewar {
 
 struct FlowBlock {
   uint32_t start, end;  // pcs. A block is wholly inside or outside each handler's range.
-  // Block numbers, each once. `handlers` is empty unless some instruction here throws.
+  // Block numbers, each once. `handlers` is empty unless some instruction here throws, or the block is polled.
   std::vector<uint32_t> successors;
   std::vector<uint32_t> handlers;
   BitSet live_in;
+  // The entry, or the target of a backward branch: Thread.stop may throw just before its first instruction.
+  bool is_polled = false;
 };
 
 class Flow {
@@ -37,6 +39,8 @@ class Flow {
   void find_blocks();
   void find_liveness();
   void find_kinds();
+  void link_block(FlowBlock& block, uint32_t number);
+  [[nodiscard]] BitSet live_into(const std::vector<uint32_t>& numbers) const;
 
   const Method& method_;
   std::vector<FlowBlock> blocks_;

@@ -19,7 +19,8 @@ struct alignas(8) Site {
   //   CheckCast, InstanceOf    Class             1
   //   LoadConstant*            Root              1
   //   InvokeStatic, Special    selected Method   1
-  //   InvokeVirtual, Interface resolved Method   1
+  //   InvokeVirtual, Interface resolved Method   1; or the interface that was named, if the receiver has to be
+  //                                              checked against it because it is not the method's holder
   //   InvokeLinked             LinkedCall        1   (`cache` is link_dynamic_call's state)
   uint32_t record;
   uint32_t link;

@@ -30,7 +30,7 @@ Slot run_replacement(Thread& thread, uintptr_t code, InterpreterFrame& frame);
 // What the interpreter offers.
 
 // The slow half of a call from compiled code: `compiled_anchor` is set, and the method has no compiled code, or that
-// code tripped its stack check on entry. Always interprets it, and polls or raises StackOverflowError if need be.
+// code tripped its stack check on entry. Polls or raises StackOverflowError if need be, then runs it.
 // A throw is left in Thread::pending_exception. The arguments are copied before any safepoint.
 Slot interpret_for_compiled(Thread& thread, Method* method, const Slot* arguments);
 
@@ -52,7 +52,7 @@ enum class Resumption : uint8_t {
 // Pushes interpreter frames, outermost first, in place of a compiled frame. No safepoint. `compiled_anchor` names the
 // caller of that frame. With `into_replaced`, the outermost state goes into the replaced top frame, and the compiled
 // code then returns from run_replacement(). Otherwise it calls resume_rebuilt_frames() and returns that result to its
-// own caller. If the interpreter's stack has no room, a StackOverflowError is thrown into the frames.
+// own caller. There is always room: the interpreter's stack has a reserve beyond its limit.
 void rebuild_frames(Thread& thread, std::span<const FrameState> frames, Resumption resumption, Slot result,
                     bool into_replaced);
 Slot resume_rebuilt_frames(Thread& thread);

@@ -46,6 +46,9 @@ Slot builtin(Thread& thread, Slot* arguments, Method& /*method*/) {
                                          std::make_index_sequence<builtin_detail::arity(Function)>());
 }
 
+// For `registerNatives`, which has nothing to do where the natives are builtins, and its like.
+inline void do_nothing(Thread& /*thread*/) {}
+
 // Each registers one family, before the first class is defined.
 void register_object_builtins();
 void register_thread_builtins();

@@ -125,6 +125,9 @@ inline bool is_instance(const Object* object, const Class* klass) {
   return object != nullptr && object->klass()->is_subtype_of(klass);
 }
 
+// Final, and beyond the reach of reflection: static, or in a hidden class or a record.
+bool is_trusted_final(const Field& field);
+
 std::string external_name(const Class& klass);       // As Class.getName() gives it.
 std::string qualified_name(const Method& method);    // "java.lang.Object.wait(J)V"
 std::string source_signature(const Method& method);  // "void java.lang.Object.wait(long)"

@@ -55,6 +55,7 @@ struct alignas(8) Method : Member {
   uint8_t argument_count = 0;              // In values, with the receiver.
   BasicType result = BasicType::Void;
   bool is_overridden = false;  // By a class defined so far. Not kept for interface methods.
+  bool has_run = false;
 
   [[nodiscard]] inline uint32_t index() const;  // In declaration order; also the reflection slot.
   [[nodiscard]] inline const MethodImage& image() const;

@@ -16,14 +16,15 @@ Root* peek_constant(Class* from, uint16_t index);  // Null if not resolved yet.
 struct LinkedCall {
   Near<Method> adapter;
   Near<Root> appendix;
+  bool has_receiver;  // A MethodHandle or VarHandle, which must not be null.
 };
 
 // One invokedynamic instruction. `state` starts as 0 and belongs to that instruction: it settles races between
 // threads and remembers a failure.
-Throws<LinkedCall*> link_dynamic_call(Thread& thread, Method* caller, uint32_t bytecode_index, uint16_t index,
-                                      uint32_t& state);
+Throws<LinkedCall*> link_dynamic_call(Thread& thread, Class* from, uint16_t index, uint32_t& state);
 // MethodHandle.invoke and invokeExact, and the access modes of VarHandle.
 Throws<LinkedCall*> link_polymorphic_call(Thread& thread, Class* from, uint16_t index);
+LinkedCall* peek_polymorphic_call(Class* from, uint16_t index);  // Null if not linked yet.
 
 Throws<Object*> method_type_of(Thread& thread, Class* accessor, std::string_view descriptor);
 

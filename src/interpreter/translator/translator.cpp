@@ -1,0 +1,437 @@
+// Stack bytecode to register form: control flow, locals, subroutines and the locking of synchronized methods.
+// One pass over the reachable blocks, which relies on the bytecode being verified or trusted.
+#include <algorithm>
+#include <map>
+#include <queue>
+
+#include "base/options.h"
+#include "base/system.h"
+#include "interpreter/translator/operations.h"
+#include "model/known.h"
+
+namespace dewar {
+namespace {
+
+using enum Bytecode;
+
+constexpr uint32_t kNone = UINT32_MAX;
+constexpr size_t kBlockLimit = 1 << 18;
+
+// A subroutine is translated anew for each `jsr` that reaches it, so `ret` is a plain jump. Number 0 is the method.
+struct Subroutine {
+  uint32_t parent;
+  uint32_t entry_index, call_index, return_index;
+  std::vector<uint32_t> address_locals;
+};
+
+struct Block {
+  uint32_t index;  // In the bytecode.
+  uint32_t subroutine;
+  bool is_catch;  // It only takes the exception, then goes on to the ordinary block at the same index.
+  std::vector<StackValue> stack;
+  uint32_t pc = kNone, end_pc = kNone;
+  // If the block is a single conditional branch: its two successors.
+  uint32_t taken = kNone, not_taken = kNone;
+};
+
+struct Branch {
+  uint32_t instruction_pc, word_pc, block;
+};
+
+struct Coverage {
+  uint32_t entry, block, catch_block;
+};
+
+class Translator {
+ public:
+  Translator(Method& method, const CodeAttribute& attribute)
+      : method_(method),
+        attribute_(attribute),
+        local_count_(std::max<uint32_t>(attribute.max_locals, method.argument_count) +
+                     (method.is(kSynchronized) ? 1 : 0)),
+        code_(attribute.bytecode.size()),
+        stack_(code_, local_count_, attribute.max_stack),
+        operations_(method, code_, stack_) {}
+
+  const RegisterCode* run() {
+    if (local_count_ >= UINT16_MAX) return nullptr;
+    if (method_.is(kSynchronized)) lock();
+    const uint32_t body_start = code_.pc();
+    if (attribute_.bytecode.empty()) {
+      call_native_body();
+    } else if (!translate_body()) {
+      return nullptr;
+    }
+    if (method_.is(kSynchronized)) unlock_on_exceptions(body_start);
+    return code_.publish(method_, local_count_, stack_.register_count());
+  }
+
+ private:
+  [[nodiscard]] Register lock_register() const { return static_cast<Register>(local_count_ - 1); }
+  [[nodiscard]] Bytecode code_at(uint32_t index) const { return static_cast<Bytecode>(attribute_.bytecode[index]); }
+  [[nodiscard]] const uint8_t* operands(uint32_t index) const { return attribute_.bytecode.data() + index + 1; }
+
+  void lock() {
+    if (method_.is(kStatic)) {
+      code_.emit(Op::OwnMirror, {lock_register()});
+    } else {
+      code_.emit(Op::MoveReference, {lock_register(), 0});
+    }
+    code_.emit(Op::MonitorEnter, {lock_register()});
+  }
+
+  void unlock_on_exceptions(uint32_t body_start) {
+    code_.add_handler({body_start, code_.pc(), code_.pc(), 0});
+    code_.set_bytecode_index(0);
+    stack_.restart({});
+    stack_.emit(Op::Catch, 0);
+    code_.emit(Op::MonitorExit, {lock_register()});
+    stack_.emit(Op::Throw, 1);
+  }
+
+  void call_native_body() {
+    Register place = 0;
+    if (!method_.is(kStatic)) stack_.push({.kind = Kind::Reference, .place = place++});
+    for (const std::string_view parameter : Parameters(method_.descriptor())) {
+      stack_.push({.kind = kind_of(basic_type_of(parameter[0])), .place = place++});
+    }
+    stack_.emit_call(Op::CallNative, 0, place, method_.result);
+    emit_return();
+  }
+
+  void emit_return() {
+    const bool has_result = method_.result != BasicType::Void;
+    if (has_result) operations_.narrow(method_.result);
+    if (method_.is(kSynchronized)) code_.emit(Op::MonitorExit, {lock_register()});
+    if (!has_result) return code_.emit(Op::ReturnVoid);
+    stack_.emit(Op::ReturnInt + position_of(kind_of(method_.result)), 1);
+  }
+
+  // A long argument takes two of the bytecode's locals but one register, so the second halves go after the arguments.
+  void number_locals() {
+    registers_.reserve(attribute_.max_locals);
+    Register argument = 0;
+    Register other = method_.argument_count;
+    if (!method_.is(kStatic)) registers_.push_back(argument++);
+    for (const std::string_view parameter : Parameters(method_.descriptor())) {
+      registers_.push_back(argument++);
+      if (is_wide(basic_type_of(parameter[0]))) registers_.push_back(other++);
+    }
+    while (registers_.size() < attribute_.max_locals) registers_.push_back(other++);
+  }
+
+  [[nodiscard]] uint32_t branch_target(uint32_t index) const {
+    const bool is_far = code_at(index) == GotoW || code_at(index) == JsrW;
+    return index + (is_far ? read_u32(operands(index)) : static_cast<int16_t>(read_u16(operands(index))));
+  }
+
+  [[nodiscard]] uint32_t next_index(uint32_t index) const {
+    const uint32_t length = info_of(code_at(index)).length;
+    return index + (length != 0 ? length : instruction_length(attribute_.bytecode, index));
+  }
+
+  void find_block_starts() {
+    starts_block_.resize(attribute_.bytecode.size() + 1);
+    method_blocks_.resize(attribute_.bytecode.size(), kNone);
+    for (uint32_t index = 0; index < attribute_.bytecode.size(); index = next_index(index)) {
+      const Bytecode code = code_at(index);
+      if (is_between(code, Ifeq, Jsr) || is_between(code, Ifnull, JsrW)) {
+        starts_block_[branch_target(index)] = 1;
+      } else if (code == Tableswitch || code == Lookupswitch) {
+        const SwitchTable table(attribute_.bytecode, index);
+        starts_block_[table.default_target()] = 1;
+        for (uint32_t position = 0; position < table.size(); ++position) starts_block_[table.target(position)] = 1;
+      }
+    }
+    for (size_t entry = 0; entry < attribute_.exception_count; ++entry) {
+      const ExceptionEntry range = attribute_.exception(entry);
+      starts_block_[range.start] = starts_block_[range.end] = starts_block_[range.handler] = 1;
+    }
+  }
+
+  // A block is queued when it is first named, with the stack as it is then, less the top `kept` values.
+  uint32_t block_for(uint32_t index, uint32_t subroutine, size_t kept = 0, bool is_catch = false) {
+    uint32_t& number =
+        subroutine == 0 && !is_catch
+            ? method_blocks_[index]
+            : other_blocks_.try_emplace({subroutine, (2 * index) + (is_catch ? 1 : 0)}, kNone).first->second;
+    if (number == kNone) {
+      number = static_cast<uint32_t>(blocks_.size());
+      blocks_.push_back({index,
+                         subroutine,
+                         is_catch,
+                         {stack_.values().begin(), stack_.values().end() - static_cast<ptrdiff_t>(kept)}});
+      waiting_.emplace(index, number);
+    }
+    return number;
+  }
+
+  void append_target(uint32_t block) {
+    branches_.push_back({code_.instruction_pc(), code_.pc(), block});
+    code_.append_word(0);
+  }
+
+  // In bytecode order as far as possible, which keeps forward branches forward.
+  uint32_t next_block() {
+    while (!waiting_.empty() && blocks_[waiting_.top().second].pc != kNone) waiting_.pop();
+    if (successor_ != kNone && prefers_successor_ && blocks_[successor_].pc == kNone) return successor_;
+    return waiting_.empty() ? kNone : waiting_.top().second;
+  }
+
+  bool translate_body() {
+    number_locals();
+    find_block_starts();
+    subroutines_.push_back({});
+    if (method_.holder->super == nullptr && method_.name() == "<init>") code_.emit(Op::RegisterFinalizer, {0});
+    for (uint32_t number = block_for(0, 0); number != kNone;) {
+      translate_block(number);
+      const uint32_t next = next_block();
+      if (successor_ != kNone && successor_ != next) {
+        code_.emit(Op::Goto);
+        append_target(successor_);
+      }
+      blocks_[number].end_pc = code_.pc();
+      if (code_.is_too_large() || blocks_.size() > kBlockLimit) return false;
+      number = next;
+    }
+    for (const Branch& branch : branches_) {
+      const Block& target = blocks_[branch.block];
+      code_.set_word(branch.word_pc, target.pc - branch.instruction_pc);
+      if (target.pc <= branch.instruction_pc) code_.add_loop_head({target.pc, target.index});
+    }
+    std::ranges::sort(coverage_, {},
+                      [&](const Coverage& covered) { return Pair(covered.entry, blocks_[covered.block].pc); });
+    for (const Coverage& covered : coverage_) {
+      const Block& block = blocks_[covered.block];
+      code_.add_handler(
+          {block.pc, block.end_pc, blocks_[covered.catch_block].pc, attribute_.exception(covered.entry).catch_type});
+    }
+    return true;
+  }
+
+  void find_handlers(uint32_t index) {
+    for (uint32_t entry = 0; entry < attribute_.exception_count; ++entry) {
+      const ExceptionEntry range = attribute_.exception(entry);
+      const auto covers = [&](uint32_t place) { return range.start <= place && place < range.end; };
+      if (!covers(index)) continue;
+      // A handler that also covers the `jsr` lies outside the subroutine.
+      uint32_t owner = subroutine_;
+      while (owner != 0 && covers(subroutines_[owner].call_index)) owner = subroutines_[owner].parent;
+      coverage_.push_back({entry, block_, block_for(range.handler, owner, stack_.size(), true)});
+    }
+  }
+
+  void translate_block(uint32_t number) {
+    block_ = number;
+    subroutine_ = blocks_[number].subroutine;
+    successor_ = kNone;
+    blocks_[number].pc = code_.pc();
+    stack_.restart(blocks_[number].stack);
+    uint32_t index = blocks_[number].index;
+    if (blocks_[number].is_catch) {
+      stack_.emit(Op::Catch, 0);
+      return fall_into(index);
+    }
+    find_handlers(index);
+    do {
+      code_.set_bytecode_index(index);
+      index = translate_instruction(index);
+      if (index == kNone) return;
+    } while (starts_block_[index] == 0);
+    fall_into(index);
+  }
+
+  void fall_into(uint32_t index) { continue_at(index, subroutine_, true); }
+
+  void continue_at(uint32_t index, uint32_t subroutine, bool is_adjacent) {
+    // A return is copied rather than jumped to, so that its value need not pass through a temporary.
+    if (is_between(code_at(index), Ireturn, Return) && !method_.is(kSynchronized)) return emit_return();
+    stack_.settle();
+    successor_ = block_for(index, subroutine);
+    prefers_successor_ = is_adjacent;
+    if (blocks_[successor_].taken != kNone) repeat_loop_test(blocks_[successor_]);
+  }
+
+  // Jumping back to a lone test would cost two dispatches a turn; its negation here costs one.
+  void repeat_loop_test(const Block& test) {
+    const auto op = static_cast<Op>(code_[test.pc]);
+    code_.emit(Op::IfIntEqual + ((op - Op::IfIntEqual) ^ 1));
+    uint32_t pc = test.pc + 1;
+    for (const char operand : info_of(op).operands) {
+      for (int units = operand == 'i' ? 2 : operand == 't' ? 0 : 1; units > 0; --units) code_.append(code_[pc++]);
+    }
+    append_target(test.not_taken);
+    successor_ = test.taken;
+    prefers_successor_ = false;
+  }
+
+  // Returns the index of the next instruction, or kNone if the block has ended.
+  uint32_t translate_instruction(uint32_t index) {
+    const Bytecode code = code_at(index);
+    const uint32_t next = next_index(index);
+    if (is_between(code, Iload0, Aload3)) {
+      load_local((code - Iload0) / 4, (code - Iload0) % 4);
+    } else if (is_between(code, Istore0, Astore3)) {
+      store_local((code - Istore0) % 4);
+    } else if (is_between(code, Iload, Aload) || is_between(code, Istore, Astore) || code == Iinc || code == Ret) {
+      return access_local(code, *operands(index), code == Iinc ? static_cast<int8_t>(operands(index)[1]) : 0) ? next
+                                                                                                              : kNone;
+    } else if (code == Wide) {
+      const Bytecode widened = code_at(index + 1);
+      const int32_t step = widened == Iinc ? static_cast<int16_t>(read_u16(operands(index + 3))) : 0;
+      return access_local(widened, read_u16(operands(index + 1)), step) ? next : kNone;
+    } else if (code == Lcmp && starts_block_[next] == 0 && is_between(code_at(next), Ifeq, Ifle)) {
+      branch(next, Op::IfLongEqual + (code_at(next) - Ifeq), 2);
+      return kNone;
+    } else if (is_between(code, Ifeq, Return) || is_between(code, Ifnull, JsrW) || code == Athrow) {
+      end_block(code, index);
+      return kNone;
+    } else {
+      operations_.translate(&attribute_.bytecode[index]);
+    }
+    return next;
+  }
+
+  void load_local(int kind_position, uint32_t local) {
+    stack_.push({.kind = static_cast<Kind>("IJFDA"[kind_position]), .place = registers_[local]});
+  }
+
+  void store_local(uint32_t local) {
+    if (stack_.peek().subroutine != 0) subroutines_[stack_.peek().subroutine].address_locals.push_back(local);
+    stack_.store_local(registers_[local]);
+  }
+
+  // Returns whether the block goes on.
+  bool access_local(Bytecode code, uint32_t local, int32_t step) {
+    if (code == Ret) {
+      uint32_t left = subroutine_;
+      while (left != 0 && std::ranges::count(subroutines_[left].address_locals, local) == 0)
+        left = subroutines_[left].parent;
+      continue_at(subroutines_[left].return_index, subroutines_[left].parent, true);
+      return false;
+    }
+    if (code == Iinc) {
+      stack_.detach(registers_[local]);
+      code_.emit(Op::AddIntImmediate, {registers_[local], registers_[local]});
+      code_.append_word(static_cast<uint32_t>(step));
+    } else if (code <= Aload) {
+      load_local(code - Iload, local);
+    } else {
+      store_local(local);
+    }
+    return true;
+  }
+
+  void end_block(Bytecode code, uint32_t index) {
+    if (is_between(code, Ireturn, Return)) return emit_return();
+    if (is_between(code, Ifeq, Ifle)) {
+      stack_.push_constant(Kind::Int, 0);
+      return compare_ints(index, code - Ifeq);
+    }
+    if (is_between(code, IfIcmpeq, IfIcmple)) return compare_ints(index, code - IfIcmpeq);
+    switch (code) {
+      case IfAcmpeq: return branch(index, Op::IfSame, 2);
+      case IfAcmpne: return branch(index, Op::IfNotSame, 2);
+      case Ifnull: return branch(index, Op::IfNull, 1);
+      case Ifnonnull: return branch(index, Op::IfNotNull, 1);
+      case Goto:
+      case GotoW: return continue_at(branch_target(index), subroutine_, false);
+      case Jsr:
+      case JsrW: return call_subroutine(index);
+      case Athrow: return stack_.emit(Op::Throw, 1);
+      default: return emit_switch(index);
+    }
+  }
+
+  void compare_ints(uint32_t index, int condition) {
+    if (stack_.peek(1).is_constant) {
+      constexpr int kMirrored[] = {0, 1, 4, 5, 2, 3};
+      stack_.swap();
+      condition = kMirrored[condition];
+    }
+    if (!stack_.peek().is_constant) return branch(index, Op::IfIntEqual + condition, 2);
+    const int64_t immediate = stack_.pop().bits;
+    branch(index, Op::IfIntEqualImmediate + condition, 1, immediate);
+  }
+
+  // The inputs get their registers only after the rest is settled, so that no constant lands where that belongs.
+  void branch(uint32_t index, Op op, size_t input_count, std::optional<int64_t> immediate = {}) {
+    stack_.settle(input_count);
+    stack_.emit(op, input_count);
+    if (immediate) code_.append_word(static_cast<uint32_t>(*immediate));
+    const uint32_t taken = block_for(branch_target(index), subroutine_);
+    append_target(taken);
+    successor_ = block_for(next_index(index), subroutine_);
+    prefers_successor_ = true;
+    if (code_.instruction_pc() == blocks_[block_].pc && stack_.size() == 0 && blocks_[block_].stack.empty()) {
+      blocks_[block_].taken = taken;
+      blocks_[block_].not_taken = successor_;
+    }
+  }
+
+  void emit_switch(uint32_t index) {
+    const SwitchTable table(attribute_.bytecode, index);
+    const bool is_dense = code_at(index) == Tableswitch;
+    stack_.settle(1);
+    stack_.emit(is_dense ? Op::TableSwitch : Op::LookupSwitch, 1);
+    append_target(block_for(table.default_target(), subroutine_));
+    code_.append_word(table.size());
+    for (uint32_t position = 0; position < table.size(); ++position) {
+      if (!is_dense || position == 0) code_.append_word(static_cast<uint32_t>(table.key(position)));
+      append_target(block_for(table.target(position), subroutine_));
+    }
+  }
+
+  void call_subroutine(uint32_t index) {
+    const uint32_t entry = branch_target(index);
+    // Subroutines cannot recurse, so one that is still on the chain was left by a jump or an exception.
+    uint32_t parent = subroutine_;
+    for (uint32_t outer = subroutine_; outer != 0; outer = subroutines_[outer].parent) {
+      if (subroutines_[outer].entry_index == entry) parent = subroutines_[outer].parent;
+    }
+    const auto [call, is_new] = calls_.try_emplace({parent, index}, static_cast<uint32_t>(subroutines_.size()));
+    if (is_new) subroutines_.push_back({parent, entry, index, next_index(index), {}});
+    stack_.push({.kind = Kind::Reference, .is_constant = true, .subroutine = call->second});
+    continue_at(entry, call->second, true);
+  }
+
+  using Pair = std::pair<uint32_t, uint32_t>;
+
+  Method& method_;
+  const CodeAttribute attribute_;
+  const uint32_t local_count_;
+  CodeBuffer code_;
+  OperandStack stack_;
+  Operations operations_;
+
+  std::vector<Register> registers_;  // By the bytecode's local.
+  std::vector<uint8_t> starts_block_;
+  std::vector<Block> blocks_;
+  std::vector<uint32_t> method_blocks_;  // By index, for the ordinary blocks outside any subroutine.
+  std::map<Pair, uint32_t> other_blocks_;
+  std::priority_queue<Pair, std::vector<Pair>, std::greater<>> waiting_;
+  std::vector<Subroutine> subroutines_;
+  std::map<Pair, uint32_t> calls_;  // From the calling subroutine and the `jsr`, to the subroutine.
+  std::vector<Branch> branches_;
+  std::vector<Coverage> coverage_;
+
+  uint32_t block_ = 0;
+  uint32_t subroutine_ = 0;
+  uint32_t successor_ = kNone;  // Where the block goes on; it takes a Goto unless that block comes next.
+  bool prefers_successor_ = false;
+};
+
+}  // namespace
+
+const RegisterCode* translate(Method& method) {
+  if (const RegisterCode* code = load_acquire(method.code)) return code;
+  const bool has_bytecode = !method.is(kNative) && method.native_index == 0;
+  const RegisterCode* code =
+      Translator(method, has_bytecode ? method.holder->image->code(method.image()) : CodeAttribute{}).run();
+  if (code != nullptr && matches_method_pattern(options.PrintRegisterForm, method.holder->name(), method.name())) {
+    write_output(print_register_code(method));
+  }
+  return code;
+}
+
+}  // namespace dewar

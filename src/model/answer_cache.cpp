@@ -1,0 +1,60 @@
+// Filling and growing the answer caches.
+#include "model/answer_cache.h"
+
+#include <algorithm>
+
+#include "model/class.h"
+
+namespace dewar {
+namespace {
+
+constexpr uint32_t kFirstCapacity = 4;
+
+Mutex writers;
+
+AnswerCache* new_cache(RecordArena& arena, uint32_t capacity) {
+  auto* cache = static_cast<AnswerCache*>(arena.allocate(sizeof(AnswerCache) + (capacity * sizeof(uint64_t))));
+  cache->mask = capacity - 1;
+  return cache;
+}
+
+void insert(AnswerCache& cache, uint64_t entry) {
+  uint32_t position = AnswerCache::hash(static_cast<uint32_t>(entry));
+  while (cache.entries()[position & cache.mask] != 0) ++position;
+  store_relaxed(cache.entries()[position & cache.mask], entry);
+  ++cache.used;
+}
+
+}  // namespace
+
+AnswerCache* empty_answer_cache() {
+  static RecordArena arena;
+  static AnswerCache* const empty = new_cache(arena, 1);
+  return empty;
+}
+
+void remember_answer(Class& klass, const void* record, uint32_t answer) {
+  const Locked locked(writers);
+  AnswerCache* cache = klass.answers;
+  if (cache->find(record) != AnswerCache::kUnknown) return;
+  // At most half full, so that the first probe, which compiled code makes inline, nearly always decides.
+  if (2 * (cache->used + 1) > cache->mask + 1) {
+    AnswerCache* larger = new_cache(klass.owner->arena, std::max(kFirstCapacity, 2 * (cache->mask + 1)));
+    for (const uint64_t entry : std::span(cache->entries(), cache->mask + 1)) {
+      if (entry != 0) insert(*larger, entry);
+    }
+    store_release(klass.answers, larger);
+    cache = larger;
+  }
+  insert(*cache, (uint64_t{answer} << 32) | address_of(record));
+}
+
+void forget_answers(Class& klass) {
+  const Locked locked(writers);
+  AnswerCache* cache = klass.answers;
+  if (cache->used == 0) return;
+  for (uint64_t& entry : std::span(cache->entries(), cache->mask + 1)) store_relaxed(entry, 0);
+  cache->used = 0;
+}
+
+}  // namespace dewar

@@ -1,0 +1,80 @@
+// The table of native bindings, and the lookup of builtins.
+#include "runtime/natives.h"
+
+#include <algorithm>
+#include <map>
+#include <vector>
+
+#include "base/format.h"
+#include "base/virtual_memory.h"
+#include "runtime/upcalls.h"
+
+namespace dewar {
+namespace {
+
+constexpr size_t kBindingLimit = 1 << 20;
+
+Slot bind_and_call(Thread& thread, Slot* arguments, Method& method) {
+  if (!bind_native_method(thread, method).ok()) return 0;
+  return call_native(thread, method, arguments);
+}
+
+NativeBinding* map_bindings() {
+  auto* table = static_cast<NativeBinding*>(map_memory(kBindingLimit * sizeof(NativeBinding)));
+  CHECK(table != nullptr);
+  table[0] = {bind_and_call, nullptr, false};
+  return table;
+}
+
+Mutex bindings_lock;
+
+// A family is searched only if it names the class, which nearly none does.
+struct BuiltinClass {
+  std::string_view name;
+  std::span<const Builtin> builtins;
+};
+
+std::vector<BuiltinClass>& builtin_classes() {
+  static auto& classes = *new std::vector<BuiltinClass>;
+  return classes;
+}
+
+}  // namespace
+
+NativeBinding* const native_bindings = map_bindings();
+
+uint32_t add_native_binding(const NativeBinding& binding) {
+  const Locked locked(bindings_lock);
+  static auto& indices = *new std::map<std::pair<uintptr_t, uintptr_t>, uint32_t>;
+  const auto next = static_cast<uint32_t>(indices.size() + 1);
+  const auto [entry, is_new] = indices.try_emplace({address_of(binding.invoke), address_of(binding.function)}, next);
+  if (is_new) {
+    if (next == kBindingLimit) fatal(format("more than {} different native functions were bound", kBindingLimit));
+    native_bindings[next] = binding;
+  }
+  return entry->second;
+}
+
+void register_builtins(std::span<const Builtin> builtins) {
+  while (!builtins.empty()) {
+    const std::string_view name = builtins.front().class_name;
+    const auto end = std::ranges::find_if(builtins, [&](const Builtin& row) { return row.class_name != name; });
+    builtin_classes().push_back({name, {builtins.begin(), end}});
+    builtins = {end, builtins.end()};
+  }
+}
+
+void bind_builtins(Class& klass) {
+  for (const BuiltinClass& candidate : builtin_classes()) {
+    if (candidate.name != klass.name()) continue;
+    for (Method& method : klass.methods) {
+      const std::string_view name = method.name();
+      for (const Builtin& row : candidate.builtins) {
+        if (row.name != name || (!row.descriptor.empty() && row.descriptor != method.descriptor())) continue;
+        method.native_index = add_native_binding({row.invoke, nullptr, row.is_leaf});
+      }
+    }
+  }
+}
+
+}  // namespace dewar
