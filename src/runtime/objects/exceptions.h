@@ -33,7 +33,7 @@ Thrown raise_index_out_of_bounds(Thread& thread, int32_t index, int32_t length);
 Thrown raise_class_cast(Thread& thread, Class* from, Class* to);
 Thrown raise_array_store(Thread& thread, Class* value_class);
 
-// These run no Java code and need no memory.
+// These run no Java code, and fall back on shared errors without traces when there is no memory.
 Thrown raise_stack_overflow(Thread& thread);
 enum class Exhausted : uint8_t { Heap, Metaspace, ArraySize };
 Thrown raise_out_of_memory(Thread& thread, Exhausted what);
