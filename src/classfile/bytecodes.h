@@ -1,3 +1,4 @@
+// The instruction set (JVMS 6), and how to step over instructions.
 #pragma once
 
 #include "classfile/class_image.h"

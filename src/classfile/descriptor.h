@@ -67,7 +67,7 @@ std::string source_type_name(std::string_view field_descriptor);  // "java.lang.
 // "void java.lang.Object.wait(long, int)"; without the class if its name is empty.
 std::string source_signature(std::string_view class_name, std::string_view name, std::string_view descriptor);
 
-// These take any bytes.
+// These take any bytes, and apply the rules of version 49 and later.
 bool is_valid_class_name(std::string_view name, bool allow_arrays);
 bool is_valid_field_descriptor(std::string_view descriptor);
 bool is_valid_method_descriptor(std::string_view descriptor);
