@@ -28,6 +28,33 @@ constexpr const BytecodeInfo& info_of(Bytecode code) { return kBytecodes[static_
 // The length of the instruction at `index`, or 0 if it is no instruction or runs past the end.
 uint32_t instruction_length(Bytes bytecode, uint32_t index);
 
+// The target of a conditional branch, goto or jsr whose length has been checked. It may be out of range.
+inline uint32_t branch_target(Bytes bytecode, uint32_t index) {
+  const uint8_t* at = &bytecode[index];
+  return index +
+         (static_cast<Bytecode>(*at) >= Bytecode::GotoW ? read_u32(at + 1) : static_cast<int16_t>(read_u16(at + 1)));
+}
+
+struct LocalOperand {
+  Bytecode code;  // The general form: Iload for iload_2 and for wide iload.
+  uint16_t slot;
+};
+
+// For a load, a store, iinc, ret or wide whose length has been checked.
+inline LocalOperand local_operand(const uint8_t* instruction) {
+  using enum Bytecode;
+  const auto code = static_cast<Bytecode>(*instruction);
+  const auto implied = [&](Bytecode first, Bytecode general) {
+    const unsigned step = *instruction - static_cast<unsigned>(first);
+    return LocalOperand{static_cast<Bytecode>(static_cast<unsigned>(general) + (step / 4)),
+                        static_cast<uint16_t>(step % 4)};
+  };
+  if (code >= Iload0 && code <= Aload3) return implied(Iload0, Iload);
+  if (code >= Istore0 && code <= Astore3) return implied(Istore0, Istore);
+  if (code == Wide) return {static_cast<Bytecode>(instruction[1]), read_u16(instruction + 2)};
+  return {code, instruction[1]};
+}
+
 // A tableswitch or lookupswitch whose length has been checked. Targets are bytecode indices, not yet checked.
 class SwitchTable {
  public:

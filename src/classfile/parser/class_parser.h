@@ -10,19 +10,13 @@
 #include "classfile/attributes.h"
 #include "classfile/grammar.h"
 #include "classfile/parser.h"
+#include "classfile/step.h"
 
 // Fails the step with a ClassFormatError, whose message gets " in class file NAME" added.
 #define REQUIRE(condition, ...)      \
   do {                               \
     if (!(condition)) [[unlikely]]   \
       return malformed(__VA_ARGS__); \
-  } while (false)
-
-// Ends the step if a part of it failed.
-#define STEP(...)                    \
-  do {                               \
-    if (!(__VA_ARGS__)) [[unlikely]] \
-      return false;                  \
   } while (false)
 
 namespace dewar {
