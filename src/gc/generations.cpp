@@ -1,0 +1,40 @@
+// Lays the spaces out in the heap's region.
+#include "gc/generations.h"
+
+#include "gc/young.h"
+
+namespace dewar::gc {
+namespace {
+
+constexpr size_t kImageReserve = 64 * kMiB;
+
+}  // namespace
+
+bool Generations::reserve(const HeapLimits& limits) {
+  uintptr_t next = kHeapRegion.start;
+  const auto carve = [&](size_t bytes) {
+    const Region region{next, align_up(bytes + Space::kOverrun, kHugePageSize)};
+    next = region.end();
+    return region;
+  };
+  if (limits.maximum > kHeapRegion.size) return false;
+  const Region for_image = carve(kImageReserve);
+  const Region for_old = carve(limits.maximum);
+  const Region for_low = carve(limits.survivor_for(limits.largest_eden));
+  const Region for_eden = carve(limits.largest_eden);
+  const Region for_high = carve(for_low.size - Space::kOverrun);
+  if (next > kHeapRegion.end() || !map_memory_at({kHeapRegion.start, next - kHeapRegion.start})) return false;
+
+  survivor_spaces_[0].place(for_low, kHugePageSize);
+  eden.place(for_eden, kHugePageSize);
+  survivor_spaces_[1].place(for_high, kHugePageSize);
+  young_start = for_low.start;
+  return image.place(for_image, for_image.size) && old.place(for_old, 2 * kHugePageSize);
+}
+
+void Generations::for_each_object(FunctionRef<void(Object*)> visit) {
+  image.for_each_object(visit);
+  for (const Space* space : movable_spaces()) space->for_each_object(visit);
+}
+
+}  // namespace dewar::gc

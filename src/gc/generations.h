@@ -1,0 +1,45 @@
+// The spaces of a generational heap, in address order: image, old, one survivor, Eden, the other survivor. So "young"
+// is one comparison, and Eden always adjoins the survivor that is emptied with it.
+#pragma once
+
+#include <array>
+
+#include "gc/carded_space.h"
+#include "gc/sizing.h"
+
+namespace dewar::gc {
+
+struct Generations {
+  CardedSpace image;  // The snapshot's objects, which never move or die. Its cards, once dirty, stay so.
+  CardedSpace old;    // Reserved at the size of the whole heap, so whatever is young can always be promoted.
+  Space eden;
+
+  [[nodiscard]] bool reserve(const HeapLimits& limits);
+
+  [[nodiscard]] Space& survivors() { return survivor_spaces_[occupied_]; }
+  [[nodiscard]] Space& empty_survivors() { return survivor_spaces_[1 - occupied_]; }
+  void swap_survivors() { occupied_ = 1 - occupied_; }
+
+  [[nodiscard]] size_t young_used() const {
+    return eden.used() + survivor_spaces_[0].used() + survivor_spaces_[1].used();
+  }
+  [[nodiscard]] size_t used() const { return old.used() + young_used(); }
+  [[nodiscard]] Region young_region() const { return from(survivor_spaces_[0]); }
+  [[nodiscard]] Region movable_region() const { return from(old); }
+  [[nodiscard]] Region whole_region() const { return from(image); }
+  // In address order.
+  [[nodiscard]] std::array<Space*, 4> movable_spaces() {
+    return {&old, &survivor_spaces_.front(), &eden, &survivor_spaces_.back()};
+  }
+  void for_each_object(FunctionRef<void(Object*)> visit);
+
+ private:
+  [[nodiscard]] Region from(const Space& first) const {
+    return {first.start(), survivor_spaces_[1].reserved().end() - first.start()};
+  }
+
+  std::array<Space, 2> survivor_spaces_;
+  size_t occupied_ = 0;
+};
+
+}  // namespace dewar::gc

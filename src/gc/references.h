@@ -1,0 +1,52 @@
+// Soft, weak, final and phantom references and weak roots, for any trace.
+#pragma once
+
+#include <vector>
+
+#include "gc/heap.h"
+
+namespace dewar::gc {
+
+// What reference processing asks of a trace, once its strong closure is complete.
+class Trace {
+ public:
+  // Where the object now is, or null if it has not been reached.
+  virtual Object* survivor(Object* object) = 0;
+  // Reaches the object and, before the next question, all that it refers to. Returns where it now is.
+  virtual Object* revive(Object* object) = 0;
+  virtual void visit_weak_roots(RootVisitor visit) = 0;
+
+ protected:
+  ~Trace() = default;
+};
+
+class References {
+ public:
+  // `free_bytes` sets how long an unused soft reference lives.
+  void begin(size_t free_bytes, bool clear_soft);
+  // For a reference whose referent has not been reached. If false, the trace must treat the referent as strong.
+  [[nodiscard]] bool discover(Object* reference);
+  void process(Trace& trace);
+  // Once objects and roots have their final addresses.
+  void advance_soft_clock();
+
+  [[nodiscard]] bool kept_soft_references() const { return kept_soft_; }
+  // The head of the list for the library's Reference Handler: a strong root.
+  Object*& pending() { return pending_; }
+
+ private:
+  void clear_dead(std::vector<HeapReference>& references, Trace& trace);
+  void revive_finalizable(Trace& trace);
+  void make_pending(Object* reference);
+
+  std::vector<HeapReference> weak_;  // With the soft ones that have expired.
+  std::vector<HeapReference> final_;
+  std::vector<HeapReference> phantom_;
+  Object* pending_ = nullptr;
+  int64_t soft_clock_ = 0;
+  int64_t soft_lifetime_ = 0;
+  bool is_discovering_ = false;
+  bool kept_soft_ = false;
+};
+
+}  // namespace dewar::gc

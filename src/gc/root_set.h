@@ -1,0 +1,23 @@
+// The collectors' side of gc/roots.h. All of these are called inside a pause.
+#pragma once
+
+#include "gc/heap.h"
+#include "gc/roots.h"
+
+namespace dewar::gc {
+
+void visit_remembered_roots(Strength strength, RootVisitor visit);
+// Forgets the roots that no longer hold a young object.
+void prune_remembered_roots();
+bool is_remembered(const Root& root);
+
+void for_each_global_root(Strength strength, FunctionRef<void(Root&)> visit);
+// With its holder.
+void for_each_root_of(Owner& owner, FunctionRef<void(Root&)> visit);
+// Strong and weak, of every owner in `all_owners`.
+void for_each_root(FunctionRef<void(Root&)> visit);
+
+// Unlinks the owners that are not marked, clears their roots and returns them; unmarks the rest.
+Owner* take_unmarked_owners();
+
+}  // namespace dewar::gc

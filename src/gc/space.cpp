@@ -1,0 +1,68 @@
+// A space's memory: taking it, poisoning it and giving it back.
+#include "gc/space.h"
+
+#include <cstring>
+
+#include "base/options.h"
+#include "base/virtual_memory.h"
+#include "gc/object_layout.h"
+
+namespace dewar::gc {
+namespace {
+
+constexpr int kPoison = 0xdb;  // As a header, it names a class that does not exist.
+
+}  // namespace
+
+void Block::clear() const {
+  if (start < zero_from) std::memset(pointer_to<void>(start), 0, std::min(end, zero_from) - start);
+}
+
+void Space::place(Region reserved, size_t small_page_bytes) {
+  reserved_ = reserved;
+  small_page_bytes_ = std::min(small_page_bytes, reserved.size);
+  top_ = zero_from_ = reserved.start;
+  if (small_page_bytes_ < reserved.size) {
+    advise_huge_pages(pointer_to<void>(start() + small_page_bytes_), reserved.size - small_page_bytes_, true);
+  }
+}
+
+Block Space::take(size_t bytes) {
+  const Block block{top_, top_ + bytes, zero_from_};
+  DCHECK(block.end <= reserved_.end());
+  store_relaxed(top_, block.end);
+  zero_from_ = std::max(zero_from_, block.end);
+  return block;
+}
+
+void Space::set_top(uintptr_t top) {
+  CHECK(top + kOverrun <= reserved_.end());
+  if (top < top_ && (options.StressGC || options.VerifyHeap)) std::memset(pointer_to<void>(top), kPoison, top_ - top);
+  store_relaxed(top_, top);
+  zero_from_ = std::max(zero_from_, top + kOverrun);
+}
+
+void Space::trim(size_t bytes) {
+  const size_t kept = std::max(bytes, used());
+  const uintptr_t from = align_up(start() + kept, kept > small_page_bytes_ ? kHugePageSize : kPageSize);
+  if (from >= zero_from_) return;
+  const uintptr_t to = std::min(align_up(zero_from_, kHugePageSize), reserved_.end());
+  discard_memory(pointer_to<void>(from), to - from);
+  zero_from_ = from;
+}
+
+void Space::for_each_object(FunctionRef<void(Object*)> visit) const {
+  for (uintptr_t address = start(); address < top_;) {
+    auto* object = pointer_to<Object>(address);
+    size_t size = size_t{object->hash} * kObjectAlignment;
+    if (object->class_id() != 0) {
+      if (object->klass() == nullptr) fatal("the heap holds an object of an unknown class");
+      size = size_of(object);
+      visit(object);
+    }
+    if (size == 0) fatal("the heap holds an object whose header or size was not written before a safepoint");
+    address += size;
+  }
+}
+
+}  // namespace dewar::gc

@@ -1,0 +1,53 @@
+// A range of the heap that is filled by bumping a pointer.
+#pragma once
+
+#include "base/function_ref.h"
+#include "model/object.h"
+
+namespace dewar::gc {
+
+inline constexpr size_t kCacheLine = 64;
+inline constexpr size_t kHugePageSize = 2 * kMiB;
+
+// Memory taken from a space. From `zero_from` on it has not been written since the system supplied it.
+struct Block {
+  uintptr_t start = 0;
+  uintptr_t end = 0;
+  uintptr_t zero_from = 0;
+
+  explicit operator bool() const { return start != 0; }
+  void clear() const;
+};
+
+class Space {
+ public:
+  // A collector may write this far beyond the top.
+  static constexpr size_t kOverrun = 64;
+
+  // The first `small_page_bytes` never get huge pages, so that a small program stays small.
+  void place(Region reserved, size_t small_page_bytes);
+
+  [[nodiscard]] Region reserved() const { return reserved_; }
+  [[nodiscard]] uintptr_t start() const { return reserved_.start; }
+  [[nodiscard]] uintptr_t top() const { return load_relaxed(top_); }
+  [[nodiscard]] size_t used() const { return top() - start(); }
+  [[nodiscard]] Region used_region() const { return {start(), used()}; }
+
+  // The caller has checked that there is room.
+  Block take(size_t bytes);
+  // After a collector has filled or freed memory itself. Freed memory is poisoned in the stress and verify modes.
+  void set_top(uintptr_t top);
+  // Gives the free pages beyond the first `bytes` back to the system.
+  void trim(size_t bytes);
+
+  // Allocation buffers must have been retired.
+  void for_each_object(FunctionRef<void(Object*)> visit) const;
+
+ private:
+  Region reserved_{};
+  size_t small_page_bytes_ = 0;
+  uintptr_t top_ = 0;
+  uintptr_t zero_from_ = 0;
+};
+
+}  // namespace dewar::gc

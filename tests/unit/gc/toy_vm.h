@@ -1,0 +1,114 @@
+// Just enough of a VM to drive the heap: one thread, a few classes and a vector of roots.
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "base/options.h"
+#include "gc/access.h"
+#include "gc/heap.h"
+#include "gc/roots.h"
+#include "model/class.h"
+
+namespace dewar::toy {
+
+// A node has two references and a number; a reference object has the fields of java.lang.ref.
+inline constexpr uint32_t kLeft = 8, kRight = 12, kNumber = 16, kNodeSize = 24;
+inline constexpr uint32_t kReferent = 8, kDiscovered = 12, kNext = 16, kTimestamp = 24, kReferenceSize = 32;
+inline constexpr size_t kHeapSize = 32 * kMiB;
+
+class Vm final : public Host {
+ public:
+  // The heap lies at a fixed address, so all tests share one; each gets it empty.
+  static Vm& fresh() {
+    static auto& vm = *new Vm;
+    options.StressGC = false;
+    options.VerifyHeap = true;
+    vm.roots.clear();
+    heap::take_pending_references();
+    vm.collect_fully();
+    vm.unloaded.clear();
+    return vm;
+  }
+
+  Owner& new_owner() {
+    auto* owner = arena_.make<Owner>();
+    owner->next = std::exchange(all_owners, owner);
+    return *owner;
+  }
+  Class* new_class(Owner& owner, Shape shape, uint32_t size, ReferenceRun run = {}) {
+    auto* klass = arena_.make<Class>();
+    *klass = {.id = ++last_id_, .instance_size = size, .shape = shape, .element_shift = 2, .owner = &owner};
+    klass->reference_runs = arena_.make_span<ReferenceRun>(run.count != 0 ? 1 : 0);
+    for (ReferenceRun& only : klass->reference_runs) only = run;
+    class_table()[klass->id] = klass;
+    return klass;
+  }
+
+  // Null if the heap is full.
+  Object* make(const Class* klass, int32_t length = 0) {
+    const size_t bytes = klass->is_array() ? Array::size_for(length, klass->element_shift) : klass->instance_size;
+    Object* object = mutator_.try_allocate(bytes);
+    if (object == nullptr) object = heap::allocate_slowly(mutator_, bytes);
+    if (object == nullptr) return nullptr;
+    object->status = klass->id << Object::kClassShift;
+    if (klass->is_array()) as_array(object)->length = length;
+    return object;
+  }
+  Object*& root(Object* object) { return roots.emplace_back(object); }
+  Object*& refer(Shape shape, Object* referent) {
+    Object*& place = root(referent);
+    Object* reference = make(new_class(*boot_, shape, kReferenceSize, {kNext, 1}));
+    set_reference(reference, kReferent, place);
+    return place = reference;
+  }
+
+  void collect_fully() { heap::collect_fully(mutator_, CollectionCause::Explicit); }
+  void collect_young() {
+    for (const uint64_t seen = young_collections; young_collections == seen;) make(node);
+  }
+
+  void pause(Mutator& /*caller*/, FunctionRef<void()> work) override { work(); }
+  void for_each_mutator(FunctionRef<void(Mutator&)> visit) override { visit(mutator_); }
+  void visit_thread_roots(RootVisitor visit) override {
+    for (Object*& place : roots) visit(place);
+  }
+  void visit_active_owners(FunctionRef<void(Owner&)> /*visit*/) override {}
+  void unload(Owner* dead) override {
+    for (; dead != nullptr; dead = dead->next) unloaded.push_back(dead);
+  }
+  void collection_finished(bool was_full) override { ++(was_full ? full_collections : young_collections); }
+
+  std::deque<Object*> roots;
+  std::vector<Owner*> unloaded;
+  uint64_t young_collections = 0;
+  uint64_t full_collections = 0;
+  Class* node;
+  Class* object_array;
+  Class* int_array;
+
+ private:
+  Vm() {
+    options.MaxHeapSize = kHeapSize;
+    CHECK(heap::initialize(*this).has_value());
+    const auto place = [](KnownField field, uint32_t offset) {
+      known_library.field_offsets[static_cast<size_t>(field)] = offset;
+    };
+    place(KnownField::Reference_referent, kReferent);
+    place(KnownField::Reference_discovered, kDiscovered);
+    place(KnownField::Reference_next, kNext);
+    place(KnownField::SoftReference_timestamp, kTimestamp);
+    boot_ = &new_owner();
+    boot_->is_permanent = true;
+    node = new_class(*boot_, Shape::Instance, kNodeSize, {kLeft, 2});
+    object_array = new_class(*boot_, Shape::ReferenceArray, 0);
+    int_array = new_class(*boot_, Shape::PrimitiveArray, 0);
+  }
+
+  RecordArena arena_;
+  Mutator mutator_;
+  Owner* boot_;
+  ClassId last_id_ = kClassIdLimit / 2;  // Clear of the ids that other tests use.
+};
+
+}  // namespace dewar::toy
