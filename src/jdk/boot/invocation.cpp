@@ -172,7 +172,6 @@ JVM_EXPORT jint JNI_CreateJavaVM(JavaVM** pvm, void** penv, void* args) {
     print_error(parsed.error().ends_with('\n') ? parsed.error() : parsed.error() + '\n');
     // Nothing else has happened, so the caller may try again.
     options = {};
-    vm_arguments = {};
     store_release(stage, Stage::Absent);
     return JNI_EINVAL;
   }

@@ -1,9 +1,6 @@
-// Entry points that load native libraries, and the locks and printing that the JDK's libraries borrow from the VM.
+// Entry points that load native libraries, and the printing that the JDK's libraries borrow from the VM.
 // Their callers are Safe, so waiting here holds up no pause.
 #include <dlfcn.h>
-#include <pthread.h>
-
-#include <new>
 
 #include "jdk/boot/home.h"
 #include "jdk/boot/process.h"
@@ -28,15 +25,6 @@ JVM_EXPORT void* JVM_LoadLibrary(const char* path, jboolean throw_on_failure) {
 
 JVM_EXPORT void JVM_UnloadLibrary(void* library) { dlclose(library); }
 JVM_EXPORT void* JVM_FindLibraryEntry(void* library, const char* symbol) { return dlsym(library, symbol); }
-
-JVM_EXPORT void* JVM_RawMonitorCreate() {
-  return new (std::nothrow) pthread_mutex_t(PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP);
-}
-JVM_EXPORT void JVM_RawMonitorDestroy(void* monitor) { delete static_cast<pthread_mutex_t*>(monitor); }
-JVM_EXPORT jint JVM_RawMonitorEnter(void* monitor) {
-  return pthread_mutex_lock(static_cast<pthread_mutex_t*>(monitor));
-}
-JVM_EXPORT void JVM_RawMonitorExit(void* monitor) { pthread_mutex_unlock(static_cast<pthread_mutex_t*>(monitor)); }
 
 // Unlike vsnprintf, gives -1 for text that was cut short.
 JVM_EXPORT int jio_vsnprintf(char* to, size_t capacity, const char* pattern, va_list arguments) {
