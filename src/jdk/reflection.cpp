@@ -139,9 +139,7 @@ bool is_record(const Class& klass) {
 }
 
 Object* protection_domain_of(const Class& klass) {
-  const Class* element = &klass;
-  while (element->shape == Shape::ReferenceArray) element = element->component;
-  return get_reference(mirror_of(element), KnownField::Class_protectionDomain);
+  return klass.image != nullptr ? get_reference(mirror_of(&klass), KnownField::Class_protectionDomain) : nullptr;
 }
 
 std::optional<Bytes> class_attribute(const Class& klass, std::string_view name) {

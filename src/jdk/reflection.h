@@ -15,7 +15,7 @@ Array* parameter_types_of_reflected(Object* executable);  // Class[]
 // Class.getModifiers(). No safepoint.
 int32_t modifiers_of(const Class& klass);
 bool is_record(const Class& klass);
-// An array's is that of its elements. Null for the bootstrap loader's classes.
+// Null for arrays, primitives and the bootstrap loader's classes.
 Object* protection_domain_of(const Class& klass);
 
 // An attribute of the class itself. Arrays and primitives have none.
