@@ -288,7 +288,9 @@ std::expected<void, std::string> parse_arguments(std::span<const std::string_vie
     if (argument.text == "-XX:+IgnoreUnrecognizedVMOptions") ignore_unrecognized = true;
     if (argument.text == "-XX:-IgnoreUnrecognizedVMOptions") ignore_unrecognized = false;
   }
-  vm_arguments = {};  // An earlier attempt to create the VM may have failed.
+  // An earlier attempt to create the VM may have failed half-way.
+  vm_arguments = {};
+  reset_options();
   Parser parser(ignore_unrecognized);
   for (const Argument& argument : *arguments) {
     if (auto parsed = parser.parse(argument); !parsed) return parsed;

@@ -153,6 +153,11 @@ std::optional<double> parse_decimal(std::string_view text) {
   return value;
 }
 
+void reset_options() {
+  options = kDefaults;
+  for (OptionRow& row : kOwnRows) row.origin = OptionOrigin::Default;
+}
+
 bool is_own_option(std::string_view name) {
   return std::ranges::find(kOwnRows, name, &OptionRow::name) != kOwnRows.end();
 }

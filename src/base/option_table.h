@@ -24,6 +24,7 @@ struct OptionSetting {
 
 std::optional<double> parse_decimal(std::string_view text);
 
+void reset_options();
 // Whether options.def has a row of this name.
 bool is_own_option(std::string_view name);
 OptionResult set_own_option(const OptionSetting& setting, OptionOrigin origin);

@@ -19,7 +19,6 @@ class CommandLine : public testing::Test {
     unsetenv("JAVA_TOOL_OPTIONS");
     unsetenv("_JAVA_OPTIONS");
     EXPECT_EQ(parse({"-Xlog:disable"}), "");
-    options = {};
   }
 
   // Returns the error, if any, and keeps what was printed on standard error.

@@ -1,0 +1,1 @@
+"""The test runner behind scripts/test. tests/README.md describes the kinds of test."""
