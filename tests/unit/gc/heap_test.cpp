@@ -112,6 +112,7 @@ TEST(Heap, RandomGraphsMatchTheirShadow) {
     SCOPED_TRACE(seed);
     Vm& vm = Vm::fresh();
     options.StressGC = seed % 2 == 0;
+    options.StressRate = 1000;
     const uint64_t young_before = vm.young_collections;
     ShadowedGraph graph(vm, seed);
     for (int round = 1; round <= 10; ++round) {
@@ -206,9 +207,12 @@ TEST(HeapDeathTest, VerificationFindsAMissingCardMark) {
   Vm& vm = Vm::fresh();
   Object*& old = vm.root(vm.make(vm.node));
   vm.collect_fully();
-  const HeapReference young = compress(vm.make(vm.node));
-  old->field<HeapReference>(kLeft) = young;
-  EXPECT_DEATH(vm.collect_young(), "the card is clean");
+  const auto store_without_barrier = [&] {
+    const HeapReference young = compress(vm.make(vm.node));
+    old->field<HeapReference>(kLeft) = young;
+    vm.collect_young();
+  };
+  EXPECT_DEATH(store_without_barrier(), "the card is clean");
 }
 
 }  // namespace

@@ -23,6 +23,7 @@ class Vm final : public Host {
   static Vm& fresh() {
     static auto& vm = *new Vm;
     options.StressGC = false;
+    options.StressRate = 0;
     options.VerifyHeap = true;
     vm.roots.clear();
     heap::take_pending_references();
