@@ -38,6 +38,10 @@ Throws<Class*> load_type(Thread& thread, Loader* loader, std::string_view descri
 // Loaded and initialised.
 Throws<Class*> require(Thread& thread, KnownClass id);
 
+// Under a security manager, asks a Java loader whether code of that protection domain may use the class's package.
+Throws<void> check_package_access(Thread& thread, const Loader* loader, Object* protection_domain, const Class* klass);
+bool has_security_manager();
+
 struct Definition {
   Loader* loader = nullptr;
   std::string_view name;  // Empty if the caller does not know it.
@@ -57,6 +61,7 @@ Throws<Class*> define_class(Thread& thread, const Definition& definition);
 void for_each_class(FunctionRef<void(Class&)> visit);
 uint64_t loaded_class_total();
 uint64_t unloaded_class_total();
+size_t metadata_bytes();  // Images and records: what -XX:MaxMetaspaceSize limits.
 // Host::unload.
 void unload_classes(Owner* dead);
 

@@ -47,6 +47,20 @@ Method* try_select_special(Class* from, Class* named, Method* resolved);
 // With every linking error of invokespecial.
 Throws<Method*> select_special(Thread& thread, Class* from, Class* named, Method* resolved);
 
+// A state word is 0 until its reference is resolved. Then it holds a record's (even) address, or an odd failure.
+inline bool is_failure(uint32_t state) { return (state & 1) != 0; }
+// If the pending exception is a LinkageError and `state` is still 0, notes it there for as long as `from` lives. The
+// exception stays pending; if another thread settled `state` first, its outcome is the one that later attempts see.
+Thrown remember_failure(Thread& thread, Class* from, uint32_t& state);
+// A fresh error of the same class, with the same message and cause.
+Thrown raise_remembered_failure(Thread& thread, uint32_t state);
+// Settles `state` unless another thread has; gives the record that won, or raises the failure that did.
+Throws<void*> publish_result(Thread& thread, uint32_t& state, const void* record);
+// The word of constant `index`, whether or not `from` is linked.
+uint32_t& resolution_state(Class* from, uint16_t index);
+// `target` will live at least as long as `from`. No safepoint.
+void keep_alive(const Class* from, const Class* target);
+
 bool is_same_package(const Class* first, const Class* second);
 bool can_access_class(Class* from, Class* target);
 // The class itself if its NestHost attribute does not hold up.

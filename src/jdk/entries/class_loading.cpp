@@ -1,0 +1,171 @@
+// The JVM_* entry points that define and find classes, and those for assertions.
+#include <algorithm>
+#include <optional>
+
+#include "base/arguments.h"
+#include "gc/access.h"
+#include "jdk/entry.h"
+#include "runtime/classes/linking.h"
+#include "runtime/classes/loaders.h"
+#include "runtime/objects/allocation.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/strings.h"
+
+namespace dewar {
+namespace {
+
+// As java.lang.invoke.MethodHandleNatives.Constants has them.
+enum LookupFlag : uint8_t { kNestmateClass = 1, kHiddenClass = 2, kStrongLoaderLink = 4, kAccessVmAnnotations = 8 };
+
+std::string_view text_or_empty(const char* text) { return text != nullptr ? text : ""; }
+
+Definition definition_of(Loader* loader, const char* name, const jbyte* bytes, jsize length, jobject domain) {
+  return {.loader = loader,
+          .name = text_or_empty(name),
+          .file = {reinterpret_cast<const uint8_t*>(bytes), static_cast<size_t>(std::max(length, 0))},
+          .protection_domain = object_of(domain)};
+}
+
+Throws<Class*> find_for_caller(Thread& thread, const char* name, bool initialize, Loader* loader, jclass caller,
+                               KnownClass if_missing) {
+  Class* klass =
+      TRY(if_missing == KnownClass::NoClassDefFoundError ? load_class(thread, loader, text_or_empty(name))
+                                                         : try_load_class(thread, loader, text_or_empty(name)));
+  if (klass == nullptr) return raise(thread, if_missing, text_or_empty(name));
+  if (caller != nullptr)
+    TRY(check_package_access(thread, loader, get_reference(object_of(caller), KnownField::Class_protectionDomain),
+                             klass));
+  if (initialize) TRY(initialize_class(thread, klass));
+  return klass;
+}
+
+// The last rule on the command line wins.
+std::optional<bool> assertion_rule_for(std::string_view name, bool is_package) {
+  std::optional<bool> enabled;
+  for (const AssertionRule& rule : vm_arguments.assertion_rules) {
+    if (rule.is_package == is_package && rule.name == name) enabled = rule.enabled;
+  }
+  return enabled;
+}
+
+bool wants_assertions(const Class& klass) {
+  if (!vm_arguments.assertion_rules.empty()) {
+    if (const auto enabled = assertion_rule_for(dotted(klass.name()), false)) return *enabled;
+    // The unnamed package encloses no other.
+    std::string_view package = package_of(klass.name());
+    for (bool is_first = true; is_first || !package.empty(); is_first = false, package = package_of(package)) {
+      if (const auto enabled = assertion_rule_for(dotted(package), true)) return *enabled;
+    }
+  }
+  return klass.loader == bootstrap_loader() ? vm_arguments.system_assertions : vm_arguments.user_assertions;
+}
+
+Throws<void> list_assertion_rules(Thread& thread, const Rooted<>& directives, bool for_packages) {
+  const auto& rules = vm_arguments.assertion_rules;
+  const auto count = static_cast<int32_t>(std::ranges::count(rules, for_packages, &AssertionRule::is_package));
+  const Rooted<Array> names(thread, TRY(new_array_of(thread, known(KnownClass::String), count)));
+  const Rooted<Array> flags(thread, TRY(new_array(thread, BasicType::Boolean, count)));
+  size_t index = 0;
+  for (const AssertionRule& rule : rules) {
+    if (rule.is_package != for_packages) continue;
+    Object* name = TRY(new_string(thread, rule.name));
+    set_element(names, index, name);
+    flags->elements<bool>()[index++] = rule.enabled;
+  }
+  const Class* klass = directives->klass();
+  set_reference(directives, klass->find_field(for_packages ? "packages" : "classes")->offset, names);
+  set_reference(directives, klass->find_field(for_packages ? "packageEnabled" : "classEnabled")->offset, flags);
+  return {};
+}
+
+}  // namespace
+
+JVM_EXPORT jobject JVM_DefineClassWithSource(JNIEnv* env, const char* name, jobject loader, const jbyte* bytes,
+                                             jsize length, jobject domain, const char* source) {
+  return in_vm(env, [&](Thread& thread) {
+    Definition definition = definition_of(loader_of(object_of(loader)), name, bytes, length, domain);
+    definition.source = source != nullptr ? source : "__JVM_DefineClass__";
+    return define_class(thread, definition);
+  });
+}
+
+JVM_EXPORT jobject JVM_DefineClass(JNIEnv* env, const char* name, jobject loader, const jbyte* bytes, jsize length,
+                                   jobject domain) {
+  return JVM_DefineClassWithSource(env, name, loader, bytes, length, domain, nullptr);
+}
+
+JVM_EXPORT jobject JVM_LookupDefineClass(JNIEnv* env, jclass lookup, const char* name, const jbyte* bytes, jsize length,
+                                         jobject domain, jboolean initialize, int flags, jobject class_data) {
+  return in_vm(env, [&](Thread& thread) -> Throws<Class*> {
+    if (lookup == nullptr) return raise(thread, KnownClass::IllegalArgumentException, "Lookup class is null");
+    Class* lookup_class = class_of(lookup);
+    Definition definition = definition_of(lookup_class->loader, name, bytes, length, domain);
+    definition.source = lookup_class->name();
+    definition.lookup = lookup_class;
+    definition.class_data = object_of(class_data);
+    definition.is_hidden = (flags & kHiddenClass) != 0;
+    definition.is_nestmate = (flags & kNestmateClass) != 0;
+    definition.is_strong = (flags & kStrongLoaderLink) != 0;
+    definition.is_trusted = (flags & kAccessVmAnnotations) != 0;
+    Class* klass = TRY(define_class(thread, definition));
+    TRY(initialize != 0 ? initialize_class(thread, klass) : link_class(thread, klass));
+    return klass;
+  });
+}
+
+JVM_EXPORT jobject JVM_FindClassFromBootLoader(JNIEnv* env, const char* name) {
+  return in_vm(env, [&](Thread& thread) { return try_load_class(thread, bootstrap_loader(), text_or_empty(name)); });
+}
+
+JVM_EXPORT jobject JVM_FindClassFromCaller(JNIEnv* env, const char* name, jboolean initialize, jobject loader,
+                                           jclass caller) {
+  return in_vm(env, [&](Thread& thread) {
+    return find_for_caller(thread, name, initialize != 0, loader_of(object_of(loader)), caller,
+                           KnownClass::ClassNotFoundException);
+  });
+}
+
+JVM_EXPORT jobject JVM_FindClassFromClass(JNIEnv* env, const char* name, jboolean initialize, jclass from) {
+  return in_vm(env, [&](Thread& thread) {
+    Loader* loader = from != nullptr ? class_of(from)->loader.get() : bootstrap_loader();
+    return find_for_caller(thread, name, initialize != 0, loader, from, KnownClass::NoClassDefFoundError);
+  });
+}
+
+JVM_EXPORT jobject JVM_FindLoadedClass(JNIEnv* env, jobject loader, jstring name) {
+  return in_vm(env, [&](Thread&) -> Class* {
+    if (name == nullptr) return nullptr;
+    return find_loaded_class(loader_of(object_of(loader)), slashed(text_of(object_of(name))));
+  });
+}
+
+JVM_EXPORT jobject JVM_FindPrimitiveClass(JNIEnv* env, const char* name) {
+  return in_vm(env, [&](Thread& thread) -> Throws<Class*> {
+    for (const char letter : std::string_view("ZCFDBSIJV")) {
+      Class* klass = primitive_class(basic_type_of(letter));
+      if (klass->name() == text_or_empty(name)) return klass;
+    }
+    return raise(thread, KnownClass::ClassNotFoundException, text_or_empty(name));
+  });
+}
+
+JVM_EXPORT jboolean JVM_DesiredAssertionStatus(JNIEnv* env, jclass /*unused*/, jclass mirror) {
+  return in_vm(env, [&](Thread&) -> jboolean {
+    const Class& klass = *class_of(mirror);
+    return klass.image != nullptr && wants_assertions(klass) ? JNI_TRUE : JNI_FALSE;
+  });
+}
+
+JVM_EXPORT jobject JVM_AssertionStatusDirectives(JNIEnv* env, jclass /*unused*/) {
+  return in_vm(env, [&](Thread& thread) -> Throws<Object*> {
+    Class* klass = TRY(load_class(thread, bootstrap_loader(), "java/lang/AssertionStatusDirectives"));
+    TRY(initialize_class(thread, klass));
+    const Rooted<> directives(thread, TRY(new_instance(thread, klass)));
+    TRY(list_assertion_rules(thread, directives, false));
+    TRY(list_assertion_rules(thread, directives, true));
+    directives->field<bool>(klass->find_field("deflt")->offset) = vm_arguments.user_assertions;
+    return directives.get();
+  });
+}
+
+}  // namespace dewar

@@ -1,0 +1,17 @@
+// Where the bootstrap loader looks: --patch-module, the module image, and -Xbootclasspath/a.
+#pragma once
+
+#include "runtime/classes/module_image.h"
+
+namespace dewar {
+
+struct BootClassFile {
+  FileContents contents;
+  const char* path;  // Of the folder or jar, for good; null for the module image.
+};
+
+bool open_boot_class_path(const std::string& java_home);
+// An empty `module` searches the appended path. Any thread may call it.
+std::optional<BootClassFile> find_boot_class_file(std::string_view module, std::string_view class_name);
+
+}  // namespace dewar

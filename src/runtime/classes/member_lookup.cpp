@@ -1,0 +1,119 @@
+// Field and method lookup (JVMS 5.4.3.2 to 5.4.3.4).
+#include "runtime/classes/member_lookup.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "model/known.h"
+#include "runtime/classes/resolution.h"
+
+namespace dewar {
+namespace {
+
+template <typename Record, typename Image>
+Record* find_member(const ClassImage& image, std::span<const Image> images, NearSpan<Record> records,
+                    const MemberKey& key) {
+  for (const Image& member : images) {
+    if (member.hash == key.hash && image.text(member.name_index) == key.name &&
+        image.text(member.descriptor_index) == key.descriptor) {
+      return &records[&member - images.data()];
+    }
+  }
+  return nullptr;
+}
+
+Field* declared_field(const Class& klass, const MemberKey& key) {
+  return klass.image != nullptr ? find_member(*klass.image, klass.image->fields(), klass.fields, key) : nullptr;
+}
+
+bool is_handle_class(const Class* klass) {
+  return klass == known(KnownClass::MethodHandle) || klass == known(KnownClass::VarHandle);
+}
+
+}  // namespace
+
+Method* declared_method(const Class& klass, const MemberKey& key) {
+  return klass.image != nullptr ? find_member(*klass.image, klass.image->methods(), klass.methods, key) : nullptr;
+}
+
+bool declares_default_method(const Class& interface) {
+  return std::ranges::any_of(interface.methods, [](const Method& method) {
+    return !method.is(kAbstract) && !method.is(kStatic) && !method.name().starts_with('<');
+  });
+}
+
+Method* inherited_method(const Class* klass, const MemberKey& key, uint16_t excluded) {
+  for (; klass != nullptr; klass = klass->super) {
+    Method* method = declared_method(*klass, key);
+    if (method != nullptr && (method->access & (excluded | kStatic)) == 0) return method;
+  }
+  return nullptr;
+}
+
+Method* public_object_method(const MemberKey& key) {
+  Method* method = declared_method(*known(KnownClass::Object), key);
+  return method != nullptr && method->is(kPublic) && !method->is(kStatic) ? method : nullptr;
+}
+
+InterfaceMethods maximally_specific_methods(const Class& klass, const MemberKey& key) {
+  std::vector<Method*> candidates;
+  for (const Class* interface : klass.all_interfaces) {
+    Method* method = declared_method(*interface, key);
+    if (method != nullptr && !method->is(kPrivate) && !method->is(kStatic)) candidates.push_back(method);
+  }
+  InterfaceMethods found;
+  for (Method* method : candidates) {
+    const auto is_more_specific = [&](const Method* other) {
+      return other != method && other->holder->is_subtype_of(method->holder);
+    };
+    if (std::ranges::any_of(candidates, is_more_specific)) continue;
+    if (found.any == nullptr) found.any = method;
+    if (!method->is(kAbstract)) (found.first_default == nullptr ? found.first_default : found.second_default) = method;
+  }
+  return found;
+}
+
+Method* find_implementation(const Class& receiver, const Method& resolved) {
+  const MemberKey key(resolved);
+  Method* method = inherited_method(&receiver, key, kPrivate);
+  return method != nullptr ? method : maximally_specific_methods(receiver, key).sole_default();
+}
+
+Field* lookup_field(Class* in, std::string_view name, std::string_view descriptor) {
+  const MemberKey key(name, descriptor);
+  for (const Class* klass = in; klass != nullptr; klass = klass->super) {
+    if (Field* field = declared_field(*klass, key)) return field;
+    // Each interface's `all_interfaces` is in depth-first order.
+    for (const Class* direct : klass->interfaces) {
+      if (Field* field = declared_field(*direct, key)) return field;
+      for (const Class* inherited : direct->all_interfaces) {
+        if (Field* field = declared_field(*inherited, key)) return field;
+      }
+    }
+  }
+  return nullptr;
+}
+
+Method* lookup_method(Class* in, std::string_view name, std::string_view descriptor) {
+  const MemberKey key(name, descriptor);
+  for (const Class* klass = in; klass != nullptr; klass = klass->super) {
+    if (Method* method = declared_method(*klass, key)) return method;
+    if (klass->is(kInterface)) {
+      if (Method* method = public_object_method(key)) return method;
+      break;
+    }
+    if (is_handle_class(klass)) {
+      Method* method = klass->find_method(name);
+      if (method != nullptr && is_signature_polymorphic(*method)) return method;
+    }
+  }
+  const InterfaceMethods found = maximally_specific_methods(*in, key);
+  return found.sole_default() != nullptr ? found.sole_default() : found.any;
+}
+
+bool is_signature_polymorphic(const Method& method) {
+  return method.is(kNative) && method.is(kVarargs) && is_handle_class(method.holder) &&
+         method.descriptor().starts_with("([Ljava/lang/Object;)");
+}
+
+}  // namespace dewar

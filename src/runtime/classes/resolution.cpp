@@ -1,0 +1,170 @@
+// Resolves class, field and method constants (JVMS 5.4.3.1 to 5.4.3.4).
+//
+// A result needs no root of its own: the referring class's loader keeps alive every class that it has initiated, and
+// those keep their supertypes.
+#include "runtime/classes/resolution.h"
+
+#include "gc/access.h"
+#include "runtime/classes/access.h"
+#include "runtime/classes/constraints.h"
+#include "runtime/objects/exceptions.h"
+
+namespace dewar {
+namespace {
+
+template <typename Record, typename Attempt>
+Throws<Record*> resolve_once(Thread& thread, Class* from, uint16_t index, const Attempt& attempt) {
+  uint32_t& state = resolution_state(from, index);
+  if (load_acquire(state) == 0) {
+    Throws<Record*> result = attempt();
+    if (result.ok()) return static_cast<Record*>(TRY(publish_result(thread, state, result.take())));
+    const Thrown thrown = remember_failure(thread, from, state);
+    // A thread that succeeded first has settled the outcome for all.
+    const uint32_t settled = load_acquire(state);
+    if (settled == 0 || is_failure(settled) || !is_pending(thread, KnownClass::LinkageError)) return thrown;
+    take_exception(thread);
+  }
+  if (is_failure(state)) return raise_remembered_failure(thread, state);
+  return pointer_to<Record>(state);
+}
+
+template <typename Record, typename Attempt>
+Record* peek(Class* from, uint16_t index, const Attempt& attempt) {
+  const uint32_t state = load_acquire(resolution_state(from, index));
+  if (state == 0) return attempt();
+  return is_failure(state) ? nullptr : pointer_to<Record>(state);
+}
+
+Throws<Class*> load_accessible_class(Thread& thread, Class* from, uint16_t index) {
+  if (index == from->image->this_class) return from;  // The only way to name a hidden class.
+  Class* target = TRY(load_class(thread, from->loader, from->image->indirect_text(index)));
+  TRY(check_package_access(thread, from->loader, get_reference(mirror_of(from), KnownField::Class_protectionDomain),
+                           target));
+  if (can_access_class(from, target)) return target;
+  const Class& element = *element_class_of(target);
+  if (element.is(kPublic)) return raise(thread, KnownClass::IllegalAccessError, describe_module_denial(*from, element));
+  return raise(thread, KnownClass::IllegalAccessError, "failed to access class {} from class {} ({})",
+               external_name(element), external_name(*from), describe_modules_of(element, *from));
+}
+
+// An array's clone() is public, although it is Object's.
+bool is_array_clone(const Class* named, const Method& method) { return named->is_array() && method.name() == "clone"; }
+
+bool is_constrained(const Class* from, const Member& member, std::string_view descriptor) {
+  return from->loader != member.holder->loader && !from->skips_checks && needs_constraints(descriptor);
+}
+
+std::string_view restriction_of(const Member& member) {
+  if (member.is(kPrivate)) return "private ";
+  return member.is(kProtected) ? "protected " : "";
+}
+
+bool expects_interface(const Class* from, uint16_t index) {
+  return from->image->tag(index) == ConstantTag::InterfaceMethod;
+}
+
+}  // namespace
+
+Throws<Field*> resolve_field(Thread& thread, Class* caller, Class* in, std::string_view name,
+                             std::string_view descriptor) {
+  Field* field = lookup_field(in, name, descriptor);
+  if (field == nullptr) return raise(thread, KnownClass::NoSuchFieldError, name);
+  if (caller == nullptr) return field;
+  const Class& holder = *field->holder;
+  if (!TRY(can_access_member(thread, caller, in, *field))) {
+    return raise(thread, KnownClass::IllegalAccessError, "class {} tried to access {}field {}.{} ({})",
+                 external_name(*caller), restriction_of(*field), external_name(holder), name,
+                 describe_modules_of(*caller, holder));
+  }
+  if (!is_constrained(caller, *field, descriptor)) return field;
+  const std::string_view contested = add_constraints(descriptor, caller->loader, holder.loader);
+  if (contested.empty()) return field;
+  return raise(
+      thread, KnownClass::LinkageError,
+      "loader constraint violation: when resolving field \"{}\" of type {}, the class loader {} of the current "
+      "class, {}, and the class loader {} for the field's defining class, {}, have different Class objects for type {} "
+      "({})",
+      name, dotted(contested), describe_loader(caller->loader), external_name(*caller), describe_loader(holder.loader),
+      external_name(holder), dotted(contested), describe_modules_of(*caller, holder));
+}
+
+Throws<Method*> resolve_method(Thread& thread, Class* caller, Class* in, std::string_view name,
+                               std::string_view descriptor, bool expects_interface) {
+  if (in->is(kInterface) != expects_interface) {
+    return raise(thread, KnownClass::IncompatibleClassChangeError, "Found {} {}, but {} was expected",
+                 expects_interface ? "class" : "interface", external_name(*in),
+                 expects_interface ? "interface" : "class");
+  }
+  Method* method = lookup_method(in, name, descriptor);
+  if (method == nullptr)
+    return raise(thread, KnownClass::NoSuchMethodError, "'{}'", source_signature(in->name(), name, descriptor));
+  if (caller == nullptr) return method;
+  const Class& holder = *method->holder;
+  if (!is_array_clone(in, *method) && !TRY(can_access_member(thread, caller, in, *method))) {
+    return raise(thread, KnownClass::IllegalAccessError, "class {} tried to access {}{}method '{}' ({})",
+                 external_name(*caller), method->is(kAbstract) ? "abstract " : "", restriction_of(*method),
+                 source_signature(*method), describe_modules_of(*caller, holder));
+  }
+  if (!is_constrained(caller, *method, method->descriptor())) return method;
+  const std::string_view contested = add_constraints(method->descriptor(), caller->loader, holder.loader);
+  if (contested.empty()) return method;
+  return raise(
+      thread, KnownClass::LinkageError,
+      "loader constraint violation: when resolving {}method '{}' the class loader {} of the current class, {}, "
+      "and the class loader {} for the method's defining class, {}, have different Class objects for the type {} used "
+      "in the signature ({})",
+      expects_interface ? "interface " : "", source_signature(*method), describe_loader(caller->loader), caller->name(),
+      describe_loader(holder.loader), holder.name(), contested, describe_modules_of(*caller, holder));
+}
+
+Throws<Class*> resolve_class(Thread& thread, Class* from, uint16_t index) {
+  return resolve_once<Class>(thread, from, index, [&] { return load_accessible_class(thread, from, index); });
+}
+
+Throws<Field*> resolve_field(Thread& thread, Class* from, uint16_t index) {
+  return resolve_once<Field>(thread, from, index, [&]() -> Throws<Field*> {
+    const MemberConstant constant = from->image->member(index);
+    Class* in = TRY(resolve_class(thread, from, constant.owner_index));
+    return resolve_field(thread, from, in, constant.name, constant.descriptor);
+  });
+}
+
+Throws<Method*> resolve_method(Thread& thread, Class* from, uint16_t index) {
+  return resolve_once<Method>(thread, from, index, [&]() -> Throws<Method*> {
+    const MemberConstant constant = from->image->member(index);
+    Class* in = TRY(resolve_class(thread, from, constant.owner_index));
+    return resolve_method(thread, from, in, constant.name, constant.descriptor, expects_interface(from, index));
+  });
+}
+
+Class* peek_class(Class* from, uint16_t index) {
+  return peek<Class>(from, index, [&]() -> Class* {
+    if (index == from->image->this_class) return from;
+    if (!from->loader->is_bootstrap() && has_security_manager()) return nullptr;
+    Class* target = find_loaded_class(from->loader, from->image->indirect_text(index));
+    return target != nullptr && can_access_class(from, target) ? target : nullptr;
+  });
+}
+
+Field* peek_field(Class* from, uint16_t index) {
+  return peek<Field>(from, index, [&]() -> Field* {
+    const MemberConstant constant = from->image->member(index);
+    Class* in = peek_class(from, constant.owner_index);
+    Field* field = in != nullptr ? lookup_field(in, constant.name, constant.descriptor) : nullptr;
+    if (field == nullptr || is_constrained(from, *field, constant.descriptor)) return nullptr;
+    return is_known_accessible(from, in, *field) ? field : nullptr;
+  });
+}
+
+Method* peek_method(Class* from, uint16_t index) {
+  return peek<Method>(from, index, [&]() -> Method* {
+    const MemberConstant constant = from->image->member(index);
+    Class* in = peek_class(from, constant.owner_index);
+    if (in == nullptr || in->is(kInterface) != expects_interface(from, index)) return nullptr;
+    Method* method = lookup_method(in, constant.name, constant.descriptor);
+    if (method == nullptr || is_constrained(from, *method, method->descriptor())) return nullptr;
+    return is_array_clone(in, *method) || is_known_accessible(from, in, *method) ? method : nullptr;
+  });
+}
+
+}  // namespace dewar
