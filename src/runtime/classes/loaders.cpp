@@ -27,10 +27,27 @@ Loader* make_loader(Loader::Kind kind, Object* java_loader) {
   return loader;
 }
 
+Object* parent_of(const Loader& loader) {
+  return get_reference(java_loader_of(&loader), KnownField::ClassLoader_parent);
+}
+
+std::string describe_java_loader(Object* java_loader) {
+  if (java_loader == nullptr) return "'bootstrap'";
+  Object* name = get_reference(java_loader, KnownField::ClassLoader_nameAndId);
+  return name != nullptr ? text_of(name) : external_name(*java_loader->klass());
+}
+
 Loader::Kind kind_of(const Class* klass) {
   if (klass == known(KnownClass::PlatformClassLoader)) return Loader::Kind::Platform;
   if (klass == known(KnownClass::AppClassLoader)) return Loader::Kind::Application;
   return klass == known(KnownClass::DelegatingClassLoader) ? Loader::Kind::Reflection : Loader::Kind::Custom;
+}
+
+// "A is in unnamed module of loader 'plugins' @1b2c, parent loader 'app'"
+std::string describe_origin(const Class& klass) {
+  std::string text = format("{} is in {}", external_name(klass), describe_module_of(klass));
+  if (is_builtin_loader(klass.loader)) return text;
+  return format("{}, parent loader {}", text, describe_java_loader(parent_of(*klass.loader)));
 }
 
 struct ArrayName {
@@ -94,27 +111,21 @@ Loader* loader_of(Object* java_loader) {
   return record;
 }
 
-std::string describe_loader(const Loader* loader) {
-  if (loader->is_bootstrap()) return "'bootstrap'";
-  Object* java_loader = java_loader_of(loader);
-  Object* name = get_reference(java_loader, KnownField::ClassLoader_nameAndId);
-  return name != nullptr ? text_of(name) : external_name(*java_loader->klass());
-}
+std::string describe_loader(const Loader* loader) { return describe_java_loader(java_loader_of(loader)); }
 
 std::expected<void, std::string> check_unclaimed(const Loader& loader, const Class& klass) {
   const std::string_view kind = klass.is(kInterface) ? "interface" : klass.is(kAbstract) ? "abstract class" : "class";
   if (const Class* other = loader.dictionary.find(klass.name())) {
-    return std::unexpected(format("loader {} attempted duplicate {} definition for {}. ({} is in {})",
-                                  describe_loader(&loader), kind, external_name(klass), external_name(*other),
-                                  describe_module_of(*other)));
+    return std::unexpected(format("loader {} attempted duplicate {} definition for {}. ({})", describe_loader(&loader),
+                                  kind, external_name(klass), describe_origin(*other)));
   }
   const Class* other = constrained_class(loader, klass.name());
   if (other == nullptr || other == &klass) return {};
   return std::unexpected(
       format("loader constraint violation: loader {} wants to load {} {}. A different {} with the same name was "
-             "previously loaded by {}. ({} is in {})",
+             "previously loaded by {}. ({})",
              describe_loader(&loader), kind, external_name(klass), kind, describe_loader(other->loader),
-             external_name(*other), describe_module_of(*other)));
+             describe_origin(*other)));
 }
 
 std::expected<void, std::string> record_class(Loader& loader, Class& klass) {
@@ -142,8 +153,7 @@ Throws<Class*> try_load_class(Thread& thread, Loader* loader, std::string_view n
   if (loader->is_bootstrap()) return load_bootstrap_class(thread, name);
   // An accessor's loader exists only so that the accessor can be unloaded: names mean what they mean to its parent.
   if (loader->kind == Loader::Kind::Reflection) {
-    return try_load_class(thread, loader_of(get_reference(java_loader_of(loader), KnownField::ClassLoader_parent)),
-                          name);
+    return try_load_class(thread, loader_of(parent_of(*loader)), name);
   }
   return ask_java_loader(thread, *loader, name);
 }
