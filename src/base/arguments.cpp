@@ -48,6 +48,7 @@ constexpr Synonym kSynonyms[] = {
     {"-XX:+VerifyBeforeGC", "-XX:+VerifyHeap"},
     {"-XX:+DumpPerfMapAtExit", "-XX:+WritePerfMap"},
     {"-XX:TieredStopAtLevel=0", "-Xint"},
+    {"-XX:StartFlightRecording", "-XX:StartFlightRecording=settings=default"},
     {"-XX:-UseSerialGC", ""},  // It is the only collector.
     {"-Xshare:auto", ""},
     {"-Xshare:off", ""},
@@ -62,6 +63,8 @@ constexpr Synonym kPrefixSynonyms[] = {
     {"-XX:MaxPermSize=", "-XX:MaxMetaspaceSize="},
     {"-XX:DefaultMaxRAMFraction=", "-XX:MaxRAMFraction="},
     {"-XX:AutoBoxCacheMax=", "-Djava.lang.Integer.IntegerCache.high="},
+    {"-XX:StartFlightRecording:", "-XX:StartFlightRecording="},
+    {"-XX:FlightRecorderOptions:", "-XX:FlightRecorderOptions="},
     {"-Xloggc:", "-Xlog:gc:file="},
     {"-Xmaxjitcodesize", "-XX:ReservedCodeCacheSize="},
     {"-enableassertions", "-ea"},
@@ -108,7 +111,6 @@ constexpr std::string_view kUnimplementedPrefixes[] = {
     "-Xrun",
     "-Xshare:dump",
     "-Xinternalversion",
-    "-XX:StartFlightRecording",
     "-Dcom.sun.management.jmxremote",
     "-Dcom.sun.management.config.file",
 };

@@ -93,6 +93,8 @@ TEST_F(CommandLine, NamesTheFault) {
       {"--patch-module=m", "Missing '=' in --patch-module specification"},
       {"-javaagent:a.jar", "Dewar does not implement the option -javaagent:a.jar"},
       {"-XX:+HeapDumpOnOutOfMemoryError", "Dewar does not implement the option -XX:+HeapDumpOnOutOfMemoryError"},
+      {"-XX:StartFlightRecording", "Dewar does not implement the option -XX:StartFlightRecording"},
+      {"-XX:StartFlightRecording:delay=1s", "Dewar does not implement the option -XX:StartFlightRecording"},
       {"-Xlog:gx", "Invalid tag 'gx' in log selection.\nInvalid -Xlog option '-Xlog:gx'"},
       {"-XX:VMOptionsFile=/", "Could not open options file '/'"},
   };
