@@ -55,6 +55,17 @@ inline LocalOperand local_operand(const uint8_t* instruction) {
   return {code, instruction[1]};
 }
 
+// Each instruction from pop to swap takes a group of stack slots and, under it, perhaps another. A dup copies the upper
+// group to below the lower. A group holds whole values.
+struct ShuffledGroups {
+  uint8_t upper, lower;
+};
+
+inline ShuffledGroups shuffled_groups(Bytecode code) {
+  static constexpr ShuffledGroups kGroups[] = {{1, 0}, {2, 0}, {1, 0}, {1, 1}, {1, 2}, {2, 0}, {2, 1}, {2, 2}, {1, 1}};
+  return kGroups[static_cast<int>(code) - static_cast<int>(Bytecode::Pop)];
+}
+
 // A tableswitch or lookupswitch whose length has been checked. Targets are bytecode indices, not yet checked.
 class SwitchTable {
  public:

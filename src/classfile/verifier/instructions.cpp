@@ -180,14 +180,8 @@ bool MethodVerifier::access_element(Bytecode code) {
   return push(array == Type::Null ? array : array.component());
 }
 
-// Each of these takes a group of one or two slots and, under it, a group of none, one or two. A group holds whole
-// values.
 bool MethodVerifier::shuffle(Bytecode code) {
-  struct Groups {
-    uint8_t upper, lower;
-  };
-  static constexpr Groups kGroups[] = {{1, 0}, {2, 0}, {1, 0}, {1, 1}, {1, 2}, {2, 0}, {2, 1}, {2, 2}, {1, 1}};
-  const auto [upper, lower] = kGroups[distance(Pop, code)];
+  const auto [upper, lower] = shuffled_groups(code);
   Type* const end = top_;
   for (uint8_t left : {upper, lower}) {
     while (left > 0) {
