@@ -24,8 +24,7 @@ Throws<Loader*> loader_in_context(Thread& thread) {
     auto* mirror = TRY(call_static(thread, context, "getFromClass", "()Ljava/lang/Class;")).as<Object*>();
     context = mirror != nullptr ? class_of_mirror(mirror) : nullptr;
   }
-  if (context != nullptr) return context->loader.get();
-  return system_loader() != nullptr ? system_loader() : bootstrap_loader();
+  return context != nullptr ? context->loader.get() : system_loader();
 }
 
 jclass find_class(JNIEnv* env, const char* text) {
@@ -105,7 +104,9 @@ jmethodID get_method_id(JNIEnv* env, jclass mirror, const char* name_or_null, co
     if (searched != nullptr && *descriptor != '\0') {
       method = name.starts_with('<') ? klass->find_method(name, descriptor) : lookup_method(searched, name, descriptor);
     }
-    if (method != nullptr && method->is(kStatic) == IsStatic) return id_of(method);
+    // The lookup finds a signature-polymorphic method under any descriptor.
+    if (method != nullptr && method->is(kStatic) == IsStatic && method->descriptor() == descriptor)
+      return id_of(method);
     return raise(thread, KnownClass::NoSuchMethodError, "{}{}.{}{}", IsStatic ? "static " : "", external_name(*klass),
                  name, descriptor);
   });
