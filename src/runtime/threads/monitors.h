@@ -42,6 +42,15 @@ inline void enter_monitor(Thread& thread, Object* object) {
 }
 
 bool holds_monitor(Thread& thread, Object* object);
+// For a thread that is ending: JNI and unbalanced bytecode can leave locks held.
+void release_all_monitors(Thread& thread);
+// Inside a pause: each object that the thread has locked, once.
+void for_each_locked_object(Thread& thread, FunctionRef<void(Object*)> visit);
+
+// Object.wait(), notify() and notifyAll().
+Throws<void> wait_on(Thread& thread, Object* object, int64_t milliseconds);
+Throws<void> notify_one(Thread& thread, Object* object);
+Throws<void> notify_all(Thread& thread, Object* object);
 
 // Positive. Compiled code may read Object::hash itself, if it is not 0 and the lock is not Biased.
 int32_t identity_hash(Thread& thread, Object* object);

@@ -1,4 +1,4 @@
-// Unsafe.park and Unsafe.unpark.
+// Parking, sleeping and interrupting.
 #pragma once
 
 #include "runtime/threads/thread.h"
@@ -9,5 +9,12 @@ namespace dewar {
 void park(Thread& thread, bool is_absolute, int64_t time);
 // Does nothing to a thread that is not alive. Reaches no safepoint.
 void unpark(Object* java_thread);
+
+Throws<void> sleep_for(Thread& thread, int64_t milliseconds);
+void yield_processor(Thread& thread);
+// Ends the thread's wait, once Java has set its `interrupted` field. Reaches no safepoint.
+void interrupt(Object* java_thread);
+// Delivers a waiting Thread.stop; or else clears an interrupt and raises InterruptedException for it.
+Throws<void> check_for_interrupt(Thread& thread, std::string_view message = {});
 
 }  // namespace dewar

@@ -5,6 +5,7 @@
 // objects move. It roots its own pointer arguments; the caller roots whatever it needs afterwards.
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "gc/heap.h"
@@ -65,6 +66,8 @@ struct Thread : Mutator {
   ThreadDetails* details = nullptr;
 
   static Thread* current() { return current_thread; }  // Null on a thread that is not attached.
+
+  [[nodiscard]] std::span<Object*> thin_locks() { return {&lock_stack[1], lock_count}; }
 
   [[nodiscard]] bool poll_requested() const { return load_relaxed(native_limit) == kPollRequested; }
   // A safepoint. Stops here if a pause is wanted.

@@ -27,9 +27,10 @@ void wait_for_other_user_threads(Thread& thread);
 // Stops every other thread for good, at its next poll or return from native code.
 void stop_other_threads_forever(Thread& thread);
 
-// Runs `work` on this thread while all others are Safe. `work` reaches no safepoint. It may nest.
+// Runs `work` on this thread while all others are Safe. `work` reaches no safepoint, and none is reached after it.
+// It may nest.
 void run_in_pause(Thread& thread, FunctionRef<void()> work);
-// Inside a pause.
+// Inside a pause, or under the WorldLock.
 void for_each_thread(FunctionRef<void(Thread&)> visit);
 
 // The heap's pending references, for the library's Reference Handler.

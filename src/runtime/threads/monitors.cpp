@@ -1,0 +1,152 @@
+// The slow paths of locking: between thin locks and monitors.
+#include "runtime/threads/monitors.h"
+
+#include <algorithm>
+
+#include "runtime/objects/exceptions.h"
+#include "runtime/threads/monitor_table.h"
+#include "runtime/threads/parking.h"
+#include "runtime/threads/threads.h"
+
+namespace dewar {
+namespace {
+
+// Most critical sections are shorter than this, and a lock that stays thin stays cheap.
+constexpr uint32_t kThinSpinTurns = 256;
+
+bool change_lock_state(Object* object, LockState from, LockState to) {
+  const uint32_t status = load_relaxed(object->status);
+  return static_cast<LockState>(status & Object::kLockMask) == from &&
+         compare_and_set(object->status, status, (status & ~Object::kLockMask) | static_cast<uint32_t>(to));
+}
+
+uint32_t thin_levels(Thread& thread, Object* object) {
+  return static_cast<uint32_t>(std::ranges::count(thread.thin_locks(), object));
+}
+
+void drop_thin_levels(Thread& thread, Object* object, uint32_t levels) {
+  const std::span<Object*> locks = thread.thin_locks();
+  const auto first = std::ranges::find(locks, object);
+  std::copy(first + levels, locks.end(), first);
+  thread.lock_count -= levels;
+}
+
+// Moves a lock from the thread's lock stack into its monitor.
+Monitor& claim_monitor(Thread& thread, Object* object) {
+  const uint32_t levels = thin_levels(thread, object);
+  Monitor& monitor = inflate(object);
+  monitor.claim(thread, levels);
+  drop_thin_levels(thread, object, levels);
+  return monitor;
+}
+
+// Null also if the thread holds the lock through its lock stack.
+Monitor* find_owned_monitor(Thread& thread, Object* object) {
+  Monitor* monitor = find_monitor(object);
+  return monitor != nullptr && monitor->is_owned_by(thread) ? monitor : nullptr;
+}
+
+bool spin_for_thin_lock(Thread& thread, Object* object) {
+  bool locked = false;
+  spin_for_lock(thread, kThinSpinTurns, [&] {
+    locked = change_lock_state(object, LockState::Unlocked, LockState::Thin);
+    return locked || object->lock_state() == LockState::Inflated;
+  });
+  return locked;
+}
+
+Thrown raise_not_owner(Thread& thread) {
+  return raise(thread, KnownClass::IllegalMonitorStateException, "current thread is not owner");
+}
+
+Throws<void> notify(Thread& thread, Object* object, bool all) {
+  // Waiting inflates, and a lock with waiters is never deflated, so there are none behind a lock stack entry.
+  if (thin_levels(thread, object) != 0) return {};
+  Monitor* monitor = find_owned_monitor(thread, object);
+  if (monitor == nullptr) return raise_not_owner(thread);
+  monitor->notify(all);
+  return {};
+}
+
+}  // namespace
+
+void enter_monitor_slowly(Thread& thread, Object* object) {
+  if (Monitor* monitor = find_monitor(object)) {
+    if (load_relaxed(monitor->owner) == Monitor::kThinOwner && thin_levels(thread, object) != 0) {
+      claim_monitor(thread, object);
+    }
+    return monitor->enter(thread);
+  }
+  const Rooted<> rooted(thread, object);
+  make_room_for_monitor(thread);
+  object = rooted;
+  // The outermost lock gives up its place: it is the least likely to be taken again soon.
+  if (thread.lock_count == Thread::kLockStackCapacity) claim_monitor(thread, thread.lock_stack[1]);
+
+  if (thread.lock_stack[thread.lock_count] != object) {
+    if (thin_levels(thread, object) != 0) return claim_monitor(thread, object).enter(thread);
+    if (!spin_for_thin_lock(thread, object)) return inflate(object).enter(thread);
+  }
+  thread.lock_stack[++thread.lock_count] = object;
+}
+
+bool exit_monitor_slowly(Thread& thread, Object* object) {
+  if (Monitor* monitor = find_owned_monitor(thread, object)) {
+    monitor->exit(thread);
+    return true;
+  }
+  const uint32_t levels = thin_levels(thread, object);
+  if (levels == 0) return false;
+  if (levels > 1 || change_lock_state(object, LockState::Thin, LockState::Unlocked)) {
+    drop_thin_levels(thread, object, 1);
+  } else {
+    claim_monitor(thread, object).exit(thread);
+  }
+  return true;
+}
+
+bool holds_monitor(Thread& thread, Object* object) {
+  return thin_levels(thread, object) != 0 || find_owned_monitor(thread, object) != nullptr;
+}
+
+void release_all_monitors(Thread& thread) {
+  while (thread.lock_count > 0) exit_monitor_slowly(thread, thread.lock_stack[thread.lock_count]);
+  if (thread.details->owned_monitors == 0) return;
+  run_in_pause(thread, [&] {
+    for_each_monitor([&](Monitor& monitor) {
+      if (monitor.is_owned_by(thread)) monitor.exit_fully(thread);
+    });
+  });
+}
+
+void for_each_locked_object(Thread& thread, FunctionRef<void(Object*)> visit) {
+  for (uint32_t level = thread.lock_count; level > 0; --level) {
+    if (thread.lock_stack[level] != thread.lock_stack[level - 1]) visit(thread.lock_stack[level]);
+  }
+  if (thread.details->owned_monitors == 0) return;
+  for_each_monitor([&](Monitor& monitor) {
+    if (monitor.is_owned_by(thread)) visit(monitor.object);
+  });
+}
+
+Throws<void> wait_on(Thread& thread, Object* object, int64_t milliseconds) {
+  if (milliseconds < 0) return raise(thread, KnownClass::IllegalArgumentException, "timeout value is negative");
+  if (!holds_monitor(thread, object)) return raise_not_owner(thread);
+  const Rooted<> rooted(thread, object);
+  TRY(check_for_interrupt(thread));
+  make_room_for_monitor(thread);
+  Monitor* monitor = find_owned_monitor(thread, rooted);
+  if (monitor == nullptr) monitor = &claim_monitor(thread, rooted);
+  // A thread that is both notified and interrupted returns normally, and keeps the interrupt.
+  return monitor->wait(thread, milliseconds) ? thread.poll_and_deliver() : check_for_interrupt(thread);
+}
+
+Throws<void> notify_one(Thread& thread, Object* object) { return notify(thread, object, false); }
+
+Throws<void> notify_all(Thread& thread, Object* object) { return notify(thread, object, true); }
+
+int32_t identity_hash(Thread& thread, Object* object) {
+  return static_cast<int32_t>(ensure_hash(object, thread.details->hashes));
+}
+
+}  // namespace dewar
