@@ -14,8 +14,7 @@ include(cmake/Settings.cmake)
 set(layers base classfile model gc runtime interpreter compiler archive services jdk)
 
 add_library(dewar_vm INTERFACE)
-find_library(FFI_LIBRARY libffi_pic.a REQUIRED)
-target_link_libraries(dewar_vm INTERFACE dewar_settings "${FFI_LIBRARY}")
+target_link_libraries(dewar_vm INTERFACE dewar_settings)
 
 set(allowed_layers)
 foreach(layer IN LISTS layers)
