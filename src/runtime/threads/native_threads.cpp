@@ -34,7 +34,7 @@ constexpr size_t kNativeReserve = (__has_feature(address_sanitizer) ? 256 : 96) 
 constexpr size_t kLargestForeignStack = 8 * kMiB;
 
 constexpr size_t kSignalStackBytes = 64 * kKiB;
-constexpr size_t kInterpreterReserve = 16 * kKiB;
+constexpr size_t kInterpreterReserve = kMiB;  // For the frames that a deoptimisation rebuilds.
 constexpr size_t kLocalBytes = 16 * kMiB;
 
 // On cache lines of its own, since a thread writes its record at every allocation and call.
