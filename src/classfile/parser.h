@@ -18,7 +18,6 @@ struct ParseSettings {
   std::string_view name_for_errors;  // May be empty.
   bool trusted = false;              // Skips the checks of names, encodings and flags; never those of bounds and tags.
   bool allow_preview = false;
-  bool lenient_names = false;  // Any text is a name, as HotSpot lets it be for the platform and application loaders.
 };
 
 std::expected<const ClassImage*, ParseError> parse_class(Bytes file, const ParseSettings& settings);

@@ -85,7 +85,10 @@ bool ClassParser::accept_method_flags(uint16_t& access, std::string_view name) {
     return fail(ParseError::Kind::ClassFormat,
                 format("Method {} in class {} has illegal modifiers: 0x{:X}", name, class_name(), access));
   }
-  REQUIRE(!is_constructor || !is_interface(), "Interface cannot have a method named <init>");
+  if (is_constructor && is_interface()) {
+    return fail(ParseError::Kind::ClassFormat,
+                format("Interface cannot have a method named <init>, class file {}", class_name()));
+  }
   access &= kMethodFlags;
   return true;
 }

@@ -33,7 +33,7 @@ bool ClassParser::parse_class_attribute(const Attribute& attribute) {
   REQUIRE(!must_be_unique || !attribute.follows(kind), "Multiple {} attributes", name_of(kind));
   switch (kind) {
     case SourceFile:
-      REQUIRE(attribute.length == 2, "Wrong SourceFile attribute length {}", attribute.length);
+      REQUIRE(attribute.length == 2, "Wrong SourceFile attribute length");
       STEP(need(2));
       REQUIRE(is_text(read_u16(at_)), "Invalid SourceFile attribute at constant pool index {}", read_u16(at_));
       return true;
@@ -41,7 +41,7 @@ bool ClassParser::parse_class_attribute(const Attribute& attribute) {
     case EnclosingMethod: return parse_enclosing_method(attribute.length);
     case BootstrapMethods: return parse_bootstrap_methods(attribute.length);
     case NestHost:
-      REQUIRE(attribute.length == 2, "Wrong NestHost attribute length {}", attribute.length);
+      REQUIRE(attribute.length == 2, "Wrong NestHost attribute length");
       REQUIRE(!attribute.follows(NestMembers), "Conflicting NestMembers and NestHost attributes");
       STEP(need(2));
       REQUIRE(is_class(read_u16(at_)), "Nest-host class_info_index {} has bad constant type", read_u16(at_));
@@ -81,7 +81,7 @@ bool ClassParser::parse_inner_classes(uint32_t length) {
   std::ranges::sort(keys_);
   REQUIRE(std::ranges::adjacent_find(keys_) == keys_.end(), "Duplicate entry in InnerClasses attribute");
   const size_t used = 2 + (8 * count);
-  REQUIRE(length == used || (length > used && version() < 49), "Wrong InnerClasses attribute length {}", length);
+  REQUIRE(length == used || (length > used && version() < 49), "Wrong InnerClasses attribute length");
   return true;
 }
 
@@ -91,9 +91,9 @@ bool ClassParser::parse_enclosing_method(uint32_t length) {
   const uint16_t owner = u16();
   const uint16_t method = u16();
   REQUIRE(owner != 0, "Invalid class index in EnclosingMethod attribute");
-  REQUIRE(is_class(owner), "Invalid or out-of-range class index in EnclosingMethod attribute");
+  REQUIRE(is_class(owner), "Invalid or out-of-bounds class index in EnclosingMethod attribute");
   REQUIRE(method == 0 || tag(method) == ConstantTag::NameAndType,
-          "Invalid or out-of-range method index in EnclosingMethod attribute");
+          "Invalid or out-of-bounds method index in EnclosingMethod attribute");
   return true;
 }
 
@@ -130,8 +130,7 @@ bool ClassParser::parse_class_list(const Attribute& attribute, std::string_view 
     const uint16_t index = u16();
     REQUIRE(is_class(index), "{} class_info_index {} has bad constant type", member, index);
   }
-  REQUIRE(attribute.length == 2 + (2 * count), "Wrong {} attribute length {}", name_of(attribute.kind),
-          attribute.length);
+  REQUIRE(attribute.length == 2 + (2 * count), "Wrong {} attribute length", name_of(attribute.kind));
   return true;
 }
 

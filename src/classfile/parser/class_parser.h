@@ -73,6 +73,7 @@ class ClassParser {
   bool check_member_constant(uint16_t index);
   bool check_class_name(std::string_view name);
   bool examine(Role role, uint16_t index, uint16_t name_index);
+  [[gnu::cold]] bool diagnose_descriptor(std::string_view descriptor);
   [[gnu::cold]] bool illegal_descriptor(Role role, std::string_view name, std::string_view descriptor);
 
   // access_flags.cpp
@@ -131,12 +132,14 @@ class ClassParser {
   }
   [[nodiscard]] bool is_text(size_t index) const { return tag(index) == ConstantTag::Utf8; }
   [[nodiscard]] bool is_class(size_t index) const { return tag(index) == ConstantTag::Class; }
+  [[nodiscard]] uint16_t name_of_member(size_t index) const {
+    return read_u16(image_->constant(read_u16(image_->constant(index) + 2)));
+  }
   [[nodiscard]] bool is_interface() const { return (image_->access & kInterface) != 0; }
   [[nodiscard]] uint16_t version() const { return image_->major_version; }
-  [[nodiscard]] NameRules descriptor_rules() const {
+  [[nodiscard]] NameRules name_rules() const {
     return version() < 49 ? NameRules::Identifiers : NameRules::Unqualified;
   }
-  [[nodiscard]] NameRules name_rules() const { return settings_.lenient_names ? NameRules::Any : descriptor_rules(); }
 
   // Whether the text at `index` can play this role for the member of that name.
   bool check(Role role, uint16_t index, uint16_t name_index) {

@@ -19,13 +19,13 @@ bool ClassParser::parse_code(uint32_t length, uint32_t argument_slots) {
 
   variables_.clear();
   generic_variables_.clear();
-  STEP(parse_attributes("Invalid code attribute name at {}", [&](const Attribute& attribute) {
+  STEP(parse_attributes("Invalid code attribute name index {}", [&](const Attribute& attribute) {
     switch (attribute.kind) {
       using enum AttributeKind;
       case LineNumberTable: return parse_line_numbers(attribute.length, code_length);
       case LocalVariableTable:
       case LocalVariableTypeTable: return parse_local_variables(attribute, code_length, max_locals);
-      case StackMapTable: return !attribute.follows(StackMapTable) || malformed("Multiple 'StackMapTable' attributes");
+      case StackMapTable: return !attribute.follows(StackMapTable) || malformed("Multiple StackMapTable attributes");
       default: return true;
     }
   }));
@@ -74,7 +74,7 @@ bool ClassParser::parse_local_variables(const Attribute& attribute, uint32_t cod
     const uint16_t name = u16();
     const uint16_t descriptor = u16();
     const uint32_t slot = u16();
-    REQUIRE(start < code_length, "Invalid pc {} in {}", start, table);
+    REQUIRE(start < code_length, "Invalid start_pc {} in {}", start, table);
     REQUIRE(start + length <= code_length, "Invalid length {} in {}", length, table);
     REQUIRE(is_text(name), "Name index {} in {} has bad constant type", name, table);
     REQUIRE(is_text(descriptor), "Signature index {} in {} has bad constant type", descriptor, table);
@@ -94,8 +94,10 @@ bool ClassParser::check_local_variables() {
   auto duplicate = std::ranges::adjacent_find(variables_);
   REQUIRE(duplicate == variables_.end(), "Duplicated LocalVariableTable attribute entry '{}'", name(*duplicate));
   for (const uint64_t variable : generic_variables_) {
-    REQUIRE(std::ranges::binary_search(variables_, variable), "LVTT entry for '{}' does not match any LVT entry",
-            name(variable));
+    if (std::ranges::binary_search(variables_, variable)) continue;
+    return fail(
+        ParseError::Kind::ClassFormat,
+        format("LVTT entry for '{}' in class file {} does not match any LVT entry", name(variable), class_name()));
   }
   std::ranges::sort(generic_variables_);
   duplicate = std::ranges::adjacent_find(generic_variables_);

@@ -62,7 +62,10 @@ bool ClassParser::parse_common_attribute(const Attribute& attribute, Declaration
   if (attribute.kind == Signature) {
     REQUIRE(attribute.length == 2, wording.signature_length, attribute.length);
     STEP(need(2));
-    REQUIRE(is_text(read_u16(at_)), "Invalid constant pool index {} in Signature attribute", read_u16(at_));
+    const uint16_t index = u16();
+    REQUIRE(is_text(index) || declaration.kind != Declaration::Kind::Class,
+            "Invalid constant pool index {} in Signature attribute", index);
+    REQUIRE(is_text(index), "Invalid Signature attribute at constant pool index {}", index);
   } else if (attribute.kind == RuntimeVisibleAnnotations) {
     STEP(need(attribute.length));
     const VmAnnotations found = find_vm_annotations(*image_, {at_, attribute.length});

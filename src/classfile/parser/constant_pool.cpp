@@ -31,10 +31,6 @@ constexpr auto kFormats = [] {
   return formats;
 }();
 
-bool has_too_many_dimensions(std::string_view descriptor) {
-  return descriptor.contains(std::string(kMaxArrayDimensions + 1, '['));
-}
-
 }  // namespace
 
 bool ClassParser::index_constants() {
@@ -142,6 +138,9 @@ bool ClassParser::check_constant_texts() {
         const bool is_method = image_->text(descriptor).starts_with('(');
         STEP(check(is_method ? Role::MethodName : Role::FieldName, name, name));
         STEP(check(is_method ? Role::MethodDescriptor : Role::FieldDescriptor, descriptor, name));
+        if (is_method && image_->text(name).starts_with('<') && !image_->text(descriptor).ends_with('V')) {
+          return illegal_descriptor(Role::MethodDescriptor, image_->text(name), image_->text(descriptor));
+        }
         break;
       }
       case Field:
@@ -152,7 +151,7 @@ bool ClassParser::check_constant_texts() {
       case MethodHandle: {
         const auto kind = static_cast<ReferenceKind>(*constant);
         if (kind < ReferenceKind::InvokeVirtual || kind == ReferenceKind::InvokeInterface) break;
-        const uint16_t name = read_u16(image_->constant(read_u16(image_->constant(read_u16(constant + 1)) + 2)));
+        const uint16_t name = name_of_member(read_u16(constant + 1));
         const bool constructs = kind == ReferenceKind::NewInvokeSpecial;
         REQUIRE((image_->text(name) == "<init>") == constructs, "Bad {} name at constant pool index {}",
                 constructs ? "constructor" : "method", name);
@@ -174,15 +173,14 @@ bool ClassParser::check_member_constant(uint16_t index) {
                               member.descriptor);
   }
   if (tag(index) != Method || !member.name.starts_with('<')) return true;
-  REQUIRE(member.name == "<init>", "Bad method name at constant pool index {}",
-          read_u16(image_->constant(read_u16(image_->constant(index) + 2))));
-  return member.descriptor.ends_with('V') || illegal_descriptor(Role::MethodDescriptor, member.name, member.descriptor);
+  REQUIRE(member.name == "<init>", "Bad method name at constant pool index {}", name_of_member(index));
+  return true;
 }
 
 bool ClassParser::check_class_name(std::string_view name) {
   const bool is_array = name.starts_with('[');
-  if (is_array ? is_field_descriptor(name, descriptor_rules()) : is_binary_name(name, name_rules())) return true;
-  REQUIRE(!has_too_many_dimensions(name), "Array type descriptor has more than 255 dimensions");
+  if (is_array ? is_field_descriptor(name, name_rules()) : is_binary_name(name, name_rules())) return true;
+  STEP(!is_array || diagnose_descriptor(name));
   return malformed("Illegal class name \"{}\"", name);
 }
 
@@ -194,16 +192,28 @@ bool ClassParser::examine(Role role, uint16_t index, uint16_t name_index) {
       return fail(ParseError::Kind::ClassFormat,
                   format("Illegal {} name \"{}\" in class {}", is_field ? "field" : "method", text, class_name()));
     }
-  } else if (role == Role::FieldDescriptor ? !is_field_descriptor(text, descriptor_rules())
-                                           : !shape_of_method(text, descriptor_rules())) {
+  } else if (role == Role::FieldDescriptor ? !is_field_descriptor(text, name_rules())
+                                           : !shape_of_method(text, name_rules())) {
     return illegal_descriptor(role, name_index != 0 ? image_->text(name_index) : "", text);
   }
   notes_[index].valid_roles |= 1 << static_cast<int>(role);
   return true;
 }
 
+// Two faults of a descriptor have messages of their own.
+bool ClassParser::diagnose_descriptor(std::string_view descriptor) {
+  REQUIRE(!descriptor.contains(std::string(kMaxArrayDimensions + 1, '[')),
+          "Array type descriptor has more than 255 dimensions");
+  const auto fits = [&](NameRules rules) {
+    return is_field_descriptor(descriptor, rules) || shape_of_method(descriptor, rules);
+  };
+  REQUIRE(version() < 49 || fits(NameRules::Unqualified) || !fits(NameRules::Any),
+          "Class name is empty or contains illegal character in descriptor");
+  return true;
+}
+
 bool ClassParser::illegal_descriptor(Role role, std::string_view name, std::string_view descriptor) {
-  REQUIRE(!has_too_many_dimensions(descriptor), "Array type descriptor has more than 255 dimensions");
+  STEP(diagnose_descriptor(descriptor));
   return fail(ParseError::Kind::ClassFormat,
               format(R"({} "{}" in class {} has illegal signature "{}")",
                      role == Role::FieldDescriptor ? "Field" : "Method", name, class_name(), descriptor));

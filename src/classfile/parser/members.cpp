@@ -127,7 +127,7 @@ bool ClassParser::parse_method(MethodImage& method) {
   method.attributes = AttributeTable{position()};
 
   Declaration declaration{Declaration::Kind::Method};
-  STEP(parse_attributes("Invalid method attribute name at {}", [&](const Attribute& attribute) {
+  STEP(parse_attributes("Invalid method attribute name index {}", [&](const Attribute& attribute) {
     return parse_common_attribute(attribute, declaration) && parse_method_attribute(method, attribute, argument_slots);
   }));
   method.annotations = declaration.annotations;

@@ -69,7 +69,9 @@ bool ClassParser::parse(Bytes file) {
     return fail(ParseError::Kind::ClassFormat, format("Extra bytes at the end of class file {}", class_name()));
   }
   const uint16_t super = image_->super_class;
-  REQUIRE(super != 0 ? !is_interface() || image_->indirect_text(super) == kObjectName : !is_interface(),
+  REQUIRE(image_->interface_count == 0 || image_->name() != kObjectName,
+          "java.lang.Object cannot implement an interface");
+  REQUIRE(!is_interface() || (super != 0 && image_->indirect_text(super) == kObjectName),
           "Interfaces must have java.lang.Object as superclass");
   return true;
 }

@@ -136,8 +136,8 @@ bool MethodVerifier::access_local() {
 
 // A long's or double's first half is never without its second: `store` and the stack map see to that.
 bool MethodVerifier::load(uint32_t slot, Type expected) {
-  if (slot + (expected.is_wide() ? 1 : 0) >= code_.max_locals) {
-    return reject(expected.is_wide() ? "get long/double overflows locals" : "Illegal local variable number",
+  if (expected.is_wide() ? slot + 1 >= local_count_ : slot >= code_.max_locals) {
+    return reject(expected.is_wide() ? "get long/double overflows locals" : "Local variable table overflow",
                   format("Local index {} is invalid", slot));
   }
   const Type found = locals_[slot];
@@ -253,7 +253,8 @@ bool MethodVerifier::return_value(Bytecode code) {
 bool MethodVerifier::allocate(Bytecode code) {
   if (code == Newarray) {
     const auto element = static_cast<BasicType>(instruction_[1]);
-    if (element < BasicType::Boolean || element > BasicType::Long) return reject("Illegal primitive array type");
+    if (element < BasicType::Boolean || element > BasicType::Long)
+      return reject("Illegal newarray instruction", "It names no primitive type.");
     return pop_slot(Type::Int) && push(Type::of_primitive(element).array());
   }
   STEP(check_constant(operand(), ConstantTag::Class));
@@ -270,8 +271,7 @@ bool MethodVerifier::allocate(Bytecode code) {
     if (type.dimensions() < kMaxArrayDimensions) return push(type.array());
     return reject("Illegal anewarray instruction, array has more than 255 dimensions");
   }
-  if (!type.is_array())
-    return reject(format("Illegal constant pool index {} in multianewarray instruction", operand()));
+  if (!type.is_array()) return reject("Illegal constant pool index in multianewarray instruction");
   const uint32_t dimensions = instruction_[3];
   if (dimensions == 0 || dimensions > type.dimensions()) {
     return reject(format("Illegal dimension in multianewarray instruction: {}", dimensions));

@@ -136,18 +136,15 @@ void MethodVerifier::adopt(const MapFrame& frame) {
 
 bool MethodVerifier::jump(uint32_t target) {
   if (target >= marks_.size() || marks_[target] < kFirstFrame) {
+    const auto distance = static_cast<int32_t>(target - offset_);
+    if (distance < -UINT16_MAX || distance > UINT16_MAX) {
+      return reject(format("Illegal target of jump or branch (bci {} + offset {})", offset_, distance));
+    }
     return reject(format("Expecting a stackmap frame at branch target {}", static_cast<int32_t>(target)),
                   "Expected stackmap frame at this location.");
   }
-  if (!matches(frames_[marks_[target] - kFirstFrame], operands())) {
-    return reject(format("Inconsistent stackmap frames at branch target {}", target), mismatch_);
-  }
-  if (target >= offset_) return true;
-  if (std::ranges::none_of(std::span(locals_).first(local_count_), &Type::is_uninitialized) &&
-      std::ranges::none_of(operands(), &Type::is_uninitialized)) {
-    return true;
-  }
-  return reject(format("Uninitialized object exists on backward branch {}", target));
+  return matches(frames_[marks_[target] - kFirstFrame], operands()) ||
+         reject(format("Inconsistent stackmap frames at branch target {}", target), mismatch_);
 }
 
 bool MethodVerifier::reach_handlers() {

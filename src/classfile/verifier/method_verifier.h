@@ -115,7 +115,9 @@ class MethodVerifier {
     --top_;
     return types_.is_assignable(*top_, expected) || reject_type(kBadOperand, *top_, expected);
   }
-  bool pop(Type expected) { return (!expected.is_wide() || pop_slot(expected.half())) && pop_slot(expected); }
+  bool pop(Type expected) {
+    return (!expected.is_wide() || (has_operands(2) && pop_slot(expected.half()))) && pop_slot(expected);
+  }
   bool pop_reference() {
     STEP(has_operands(1));
     --top_;

@@ -14,6 +14,8 @@ enum FrameType : uint8_t {
 
 enum ItemTag : uint8_t { kObjectItem = 7, kUninitializedItem = 8 };
 
+constexpr std::string_view kBadFrameSize = "StackMapTable format error: bad type array size";
+
 }  // namespace
 
 bool MethodVerifier::read_stack_map(Bytes table) {
@@ -70,7 +72,7 @@ bool MethodVerifier::read_locals(MapFrame& frame, uint32_t count) {
     append_local(frame, type);
     if (type.is_wide()) append_local(frame, type.half());
   }
-  return frame.local_count <= code_.max_locals || reject_stack_map("bad type array size");
+  return frame.local_count <= code_.max_locals || reject_format(kBadFrameSize);
 }
 
 bool MethodVerifier::read_operands(MapFrame& frame, uint32_t count) {
@@ -82,12 +84,12 @@ bool MethodVerifier::read_operands(MapFrame& frame, uint32_t count) {
     frame.this_is_uninitialized |= type == Type::UninitializedThis;
   }
   frame.operand_count = map_operands_.size() - frame.first_operand;
-  return frame.operand_count <= code_.max_stack || reject_stack_map("bad type array size");
+  return frame.operand_count <= code_.max_stack || reject_format(kBadFrameSize);
 }
 
 bool MethodVerifier::chop_locals(MapFrame& frame, uint32_t count) {
   while (count > 0) {
-    if (frame.local_count == 0) return reject_stack_map("bad type array size");
+    if (frame.local_count == 0) return reject_format(kBadFrameSize);
     const MapLocal& last = map_locals_[frame.last_local];
     if (!last.type.is_half()) --count;
     frame.last_local = last.previous;
@@ -135,7 +137,8 @@ bool MethodVerifier::read_number(size_t size, uint32_t& number) {
 }
 
 bool MethodVerifier::reject_stack_map(std::string_view problem) {
-  return reject_format(format("StackMapTable format error: {}", problem));
+  failure_ = {VerifyFailure::Kind::ClassFormat, format("StackMapTable format error: {}", problem)};
+  return false;
 }
 
 }  // namespace dewar

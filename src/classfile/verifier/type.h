@@ -44,7 +44,7 @@ class VerificationType {
   [[nodiscard]] constexpr bool is_array() const { return bits_ >= kDimension; }
   [[nodiscard]] constexpr bool is_class_or_array() const { return bits_ >= kFirstClass; }
   [[nodiscard]] constexpr bool is_new() const { return bits_ >= SimpleCount && bits_ < kFirstClass; }
-  [[nodiscard]] constexpr bool is_uninitialized() const { return is_new() || bits_ == UninitializedThis; }
+
   // Initialised or not.
   [[nodiscard]] constexpr bool is_reference() const {
     return bits_ >= SimpleCount || bits_ == Null || bits_ == UninitializedThis;
