@@ -89,7 +89,7 @@ Throws<void> verify_by_inference(Thread& thread, Class* klass) {
   KnownClass error = KnownClass::VerifyError;
   if (verdict == Verdict::OutOfMemory) error = KnownClass::OutOfMemoryError;
   if (verdict == Verdict::ClassFormatError) error = KnownClass::ClassFormatError;
-  return raise(thread, error, std::string_view(message.data()));
+  return raise(thread, error, std::string_view(message).substr(0, message.find('\0')));
 }
 
 JVM_EXPORT void JVM_ReleaseUTF(const char* text) { std::free(const_cast<char*>(text)); }
