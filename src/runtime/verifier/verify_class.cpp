@@ -23,7 +23,13 @@ Throws<void> verify_class(Thread& thread, Class* klass) {
   if (verdict) return {};
   const VerifyFailure& failure = verdict.error();
   if (failure.kind == VerifyFailure::Kind::Unanswered) return Thrown{};
-  if (image.major_version == kFirstVersionWithStackMaps) return verify_by_inference(thread, klass);
+  if (image.major_version == kFirstVersionWithStackMaps) {
+    if (verify_by_inference(thread, klass).ok()) return {};
+    // When both reject the class, HotSpot reports the type checker's reason.
+    if (!is_pending(thread, KnownClass::VerifyError) && !is_pending(thread, KnownClass::ClassFormatError))
+      return Thrown{};
+    take_exception(thread);
+  }
   const KnownClass error =
       failure.kind == VerifyFailure::Kind::Verify ? KnownClass::VerifyError : KnownClass::ClassFormatError;
   return raise(thread, error, std::string_view(failure.message));

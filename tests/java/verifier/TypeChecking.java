@@ -4,7 +4,7 @@ import java.util.function.Consumer;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 
-/** The rules of JVMS 4.10.1, each at version 61, and at versions 50 and 49, where inference has the last word. */
+/** The rules of JVMS 4.10.1, each at version 61, and at versions 50 and 49, where inference is tried. */
 public class TypeChecking {
     static final String OBJECT = ClassMaker.OBJECT, LIST = "java/util/AbstractList";
     static final int ILOAD_0 = 26, ILOAD_1 = 27, LLOAD_0 = 30, ALOAD_0 = 42, ALOAD_1 = 43;
