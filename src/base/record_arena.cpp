@@ -16,13 +16,15 @@ constexpr size_t kChunkAlignment = 256;
 constexpr size_t kFirstChunkBytes = 512;
 constexpr size_t kLargestChunkBytes = 64 * kKiB;  // Unless a single allocation needs more.
 
+size_t bytes_set_aside = 0;
+
 // Free memory is zero, and is listed outside the region, so a free page need not be resident. Freed blocks merge with
 // their buddies and the lowest block of a size goes first, so live chunks stay packed however many arenas pass.
 class ChunkPool {
  public:
   ChunkPool() {
     if (!reserve_fixed_regions()) fatal("the addresses of the VM's fixed regions are taken");
-    add_range(kRecordRegion.start, kRecordRegion.size);
+    add_range(kRecordRegion.start + bytes_set_aside, kRecordRegion.size - bytes_set_aside);
   }
 
   uintptr_t take(size_t bytes) {
@@ -32,6 +34,7 @@ class ChunkPool {
       const uintptr_t start = free_[order].extract(free_[order].begin()).value();
       add_range(start + bytes, (size_t{1} << order) - bytes);
       store_relaxed(held_bytes_, held_bytes_ + bytes);
+      store_relaxed(extent_, std::max(extent_, start + bytes - kRecordRegion.start));
       return start;
     }
     fatal("the region for class metadata is full");
@@ -57,6 +60,7 @@ class ChunkPool {
     discard_memory(pointer_to<void>(first), last - first);
   }
 
+  [[nodiscard]] size_t extent() const { return load_relaxed(extent_); }
   [[nodiscard]] size_t held_bytes() const { return load_relaxed(held_bytes_); }
 
  private:
@@ -86,6 +90,7 @@ class ChunkPool {
   Mutex lock_;
   std::set<uintptr_t> free_[kOrders] GUARDED_BY(lock_);  // Blocks of 2^order bytes, aligned to their size.
   size_t held_bytes_ = 0;                                // Written under the lock.
+  size_t extent_ = 0;                                    // Likewise.
 };
 
 ChunkPool& chunk_pool() {
@@ -131,6 +136,8 @@ void RecordArena::release() {
   }
 }
 
+size_t RecordArena::region_extent() { return chunk_pool().extent(); }
+void RecordArena::set_aside(size_t bytes) { bytes_set_aside = bytes; }
 size_t RecordArena::total_held_bytes() { return chunk_pool().held_bytes(); }
 
 }  // namespace dewar

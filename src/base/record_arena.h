@@ -27,7 +27,12 @@ class RecordArena {
   }
 
   [[nodiscard]] size_t held_bytes() const { return held_bytes_; }
-  static size_t total_held_bytes();
+  static size_t total_held_bytes();  // Without the snapshot's.
+
+  // For the snapshot, which is a copy of the region's start: how far arenas have ever reached, and, before any
+  // allocation, how much of it the copy occupies.
+  static size_t region_extent();
+  static void set_aside(size_t bytes);
 
  private:
   struct Chunk;

@@ -14,7 +14,7 @@ uint8_t* card_at(uintptr_t address) { return &card_of(pointer_to<void>(address))
 
 bool CardedSpace::place(Region reserved, size_t small_page_bytes) {
   Space::place(reserved, small_page_bytes);
-  if (!start_table_.reserve(reserved.size / kCardSize * sizeof(HeapReference))) return false;
+  if (!start_table_.reserve(((reserved.size / kCardSize) + 1) * sizeof(HeapReference))) return false;
   starts_ = {start_table_.as<HeapReference>(), reserved.start};
   return true;
 }
@@ -27,6 +27,11 @@ Block CardedSpace::take_object(size_t bytes) {
 
 void CardedSpace::clean_all_cards() const {
   discard_memory(card_at(start()), align_up(align_up(used(), kCardSize) / kCardSize, kPageSize));
+}
+
+heap::Image CardedSpace::as_image() const {
+  return {used_region(),
+          {start_table_.as<std::byte>(), align_up(used(), kCardSize) / kCardSize * sizeof(HeapReference)}};
 }
 
 size_t CardedSpace::find_dirty_runs(uintptr_t& cursor, Cards cards, std::span<Region> runs) const {

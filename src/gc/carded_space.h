@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "gc/heap.h"
 #include "gc/space.h"
 #include "gc/work_list.h"
 
@@ -39,6 +40,7 @@ class CardedSpace : public Space {
   [[nodiscard]] BlockStarts starts() const { return starts_; }
   Block take_object(size_t bytes);
   void clean_all_cards() const;
+  [[nodiscard]] heap::Image as_image() const;
 
   // Calls `visit` once for each slot on a dirty card, and `after_run` after every few cards. Both may dirty cards, and
   // put objects above the top.

@@ -1,9 +1,9 @@
 // What the heap asks of a collector. Buffers, pauses, stress, logging and statistics are the heap's own.
 #pragma once
 
+#include "gc/carded_space.h"
 #include "gc/references.h"
 #include "gc/sizing.h"
-#include "gc/space.h"
 
 namespace dewar::gc {
 
@@ -25,6 +25,8 @@ class Collector {
   virtual void verify(std::string_view when) = 0;
   virtual void for_each_object(FunctionRef<void(Object*)> visit) = 0;
 
+  [[nodiscard]] virtual CardedSpace& image_space() = 0;
+  [[nodiscard]] virtual CardedSpace& old_space() = 0;
   [[nodiscard]] virtual size_t used() const = 0;
   [[nodiscard]] virtual size_t pool_count() const = 0;
   // Without the peak, or the use after a collection.

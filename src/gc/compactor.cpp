@@ -45,6 +45,7 @@ class Slide {
     slot = static_cast<HeapReference>(destination_of(address) + words_before);
   }
   void adjust(Object*& root) const {
+    if (address_of(root) < first_gap_) return;  // A store would copy a page of the snapshot.
     HeapReference reference = compress(root);
     adjust(reference);
     root = expand(reference);

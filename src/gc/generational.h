@@ -16,6 +16,8 @@ class Generational : public Collector {
   [[nodiscard]] Owner* collect(Collection kind, size_t waiting) final;
   void verify(std::string_view when) final;
   void for_each_object(FunctionRef<void(Object*)> visit) final { spaces_.for_each_object(visit); }
+  [[nodiscard]] CardedSpace& image_space() final { return spaces_.image; }
+  [[nodiscard]] CardedSpace& old_space() final { return spaces_.old; }
   [[nodiscard]] size_t used() const final { return spaces_.used(); }
   [[nodiscard]] size_t pool_count() const final { return 3; }
   [[nodiscard]] PoolUsage pool(size_t index) const override;

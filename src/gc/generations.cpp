@@ -1,6 +1,7 @@
 // Lays the spaces out in the heap's region.
 #include "gc/generations.h"
 
+#include "base/options.h"
 #include "gc/young.h"
 
 namespace dewar::gc {
@@ -18,7 +19,8 @@ bool Generations::reserve(const HeapLimits& limits) {
     return region;
   };
   if (limits.maximum > kHeapRegion.size) return false;
-  const Region for_image = carve(kImageReserve);
+  // The run that makes a snapshot has none, and its old space takes that place.
+  const Region for_image = options.DumpSnapshot.empty() ? carve(kImageReserve) : Region{next, 0};
   const Region for_old = carve(limits.maximum);
   const Region for_low = carve(limits.survivor_for(limits.largest_eden));
   const Region for_eden = carve(limits.largest_eden);

@@ -193,6 +193,14 @@ void for_each_object(FunctionRef<void(Object*)> visit) {
   the_heap->collector->for_each_object(visit);
 }
 
+Image image_to_save() { return the_heap->collector->old_space().as_image(); }
+
+Image claim_image(size_t bytes) {
+  gc::CardedSpace& space = the_heap->collector->image_space();
+  space.set_top(space.start() + bytes);
+  return space.as_image();
+}
+
 size_t used_bytes() { return the_heap->collector->used(); }
 size_t maximum_bytes() { return the_heap->maximum; }
 

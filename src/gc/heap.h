@@ -90,6 +90,16 @@ Object* take_pending_references();
 // Inside a pause. Dead objects may be among them.
 void for_each_object(FunctionRef<void(Object*)> visit);
 
+// The snapshot's objects, and the table that says where those on each card start.
+struct Image {
+  Region objects;
+  std::span<std::byte> card_starts;
+};
+// Under -XX:DumpSnapshot, just after a full collection: everything, lying where the image space lies in other runs.
+Image image_to_save();
+// Before the first allocation: gives the image space that size. The caller fills in both parts.
+Image claim_image(size_t bytes);
+
 size_t used_bytes();
 size_t committed_bytes();
 size_t maximum_bytes();

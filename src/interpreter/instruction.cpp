@@ -114,7 +114,7 @@ std::string print_instruction(const Method& method, const Instruction& instructi
   if (info.operands.find_first_of("il") != std::string_view::npos) line += format(" {}", instruction.immediate());
   instruction.for_each_case([&](int32_t key, uint32_t target) { line += format(" {}->{}", key, target); });
   if (instruction.is(kBranches)) line += format(" ->{}", instruction.target());
-  if (info.operands.find_first_of("sc") != std::string_view::npos && instruction.op() != Op::CallNative) {
+  if (instruction.has_site()) {
     line += " " + describe_constant(*method.holder->image, method.sites.get()[instruction.site()].constant_index);
   }
   return line + '\n';

@@ -108,6 +108,9 @@ class Instruction {
   [[nodiscard]] std::span<const Register> inputs() const { return inputs_; }
   void for_each_input(FunctionRef<void(Register, Kind)> visit) const;
   [[nodiscard]] int64_t immediate() const { return immediate_; }  // Sign-extended; the bits of a float or double.
+  [[nodiscard]] bool has_site() const {
+    return info_of(op()).operands.contains('s') || (is_call() && op() != Op::CallNative);
+  }
   [[nodiscard]] uint16_t site() const { return site_; }
 
   [[nodiscard]] uint32_t target() const { return target_; }                         // Of a branch; a switch's default.

@@ -15,7 +15,6 @@ namespace {
 struct Link {
   const void* record = nullptr;
   uint32_t link = 0;
-  Class* to_initialize = nullptr;
 };
 
 bool is_field_access(Op op) { return is_between(op, Op::GetInt, Op::PutStaticShort); }
@@ -37,20 +36,19 @@ Link field_link(const Method& method, Op op, Field* field) {
   if (field == nullptr || field->is(kStatic) != is_static_access(op) || (is_put(op) && !may_write(method, *field)))
     return {};
   const uint32_t link = field->offset | (is_put(op) && field->is(kVolatile) ? Site::kVolatile : 0);
-  return field->is(kStatic) ? Link{field->holder.get(), link, field->holder} : Link{field, link};
+  return field->is(kStatic) ? Link{field->holder.get(), link} : Link{field, link};
 }
 
 Link instance_link(Class* klass) {
   if (klass == nullptr || klass->is(kInterface) || klass->is(kAbstract) || klass->is_array() ||
       klass->shape == Shape::Mirror)
     return {};
-  return {klass, klass->instance_size, klass};
+  return {klass, klass->instance_size};
 }
 
 Link call_link(const Method& method, Op op, Class* named, Method* resolved) {
   if (named == nullptr || resolved == nullptr || resolved->is(kStatic) != (op == Op::InvokeStatic)) return {};
   switch (op) {
-    case Op::InvokeStatic: return {resolved, 1, resolved->holder};
     case Op::InvokeSpecial: return {try_select_special(method.holder, named, resolved), 1};
     case Op::InvokeInterface:
       return {resolved, named == resolved->holder && !resolved->is(kPrivate) ? 1 : Near(named).bits()};
@@ -143,14 +141,28 @@ Site linked_copy(const Site& site, const Link& link) {
 
 }  // namespace
 
+Class* class_to_initialize(Op op, const Site& site) {
+  if (op == Op::InvokeStatic) return site.as<Method>()->holder;
+  return op == Op::New || is_static_access(op) ? site.as<Class>() : nullptr;
+}
+
+void for_each_site(Method& method, FunctionRef<void(uint32_t pc, Site&)> visit) {
+  for (uint32_t pc = 0; pc < method.code->unit_count;) {
+    const Instruction instruction(method, pc);
+    if (instruction.has_site()) visit(pc, method.sites.get()[instruction.site()]);
+    pc = instruction.next_pc();
+  }
+}
+
 Throws<Site> link_site(Thread& thread, Method& method, uint32_t pc) {
   const Instruction instruction(method, pc);
   Site& site = method.sites.get()[instruction.site()];
   if (load_acquire(site.link) != 0) return site;
   const Link link = TRY(resolve(thread, method, instruction, site));
-  if (link.to_initialize != nullptr) TRY(initialize_class(thread, link.to_initialize));
   const Site linked = linked_copy(site, link);
-  if (link.to_initialize == nullptr || link.to_initialize->is_initialized()) {
+  Class* needed = class_to_initialize(instruction.op(), linked);
+  if (needed != nullptr) TRY(initialize_class(thread, needed));
+  if (needed == nullptr || needed->is_initialized()) {
     store_relaxed(site.record, linked.record);
     store_release(site.link, linked.link);
   }

@@ -50,4 +50,9 @@ Throws<Site> link_site(Thread& thread, Method& method, uint32_t pc);
 // changes no site, and does not ask whether a class is initialised.
 Site peek_site(Method& method, uint32_t pc);
 
+// For the snapshot. Calls `visit` with the pc of each instruction that has a site.
+void for_each_site(Method& method, FunctionRef<void(uint32_t pc, Site&)> visit);
+// The class that the instruction has to initialise before it can use this linked site; or null.
+Class* class_to_initialize(Op op, const Site& site);
+
 }  // namespace dewar

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/persistent.h"
 #include "model/class.h"
 
 namespace dewar {
@@ -11,6 +12,7 @@ namespace {
 constexpr uint32_t kFirstCapacity = 4;
 
 Mutex writers;
+PERSISTENT AnswerCache* empty_cache = nullptr;
 
 AnswerCache* new_cache(RecordArena& arena, uint32_t capacity) {
   auto* cache = static_cast<AnswerCache*>(arena.allocate(sizeof(AnswerCache) + (capacity * sizeof(uint64_t))));
@@ -28,9 +30,12 @@ void insert(AnswerCache& cache, uint64_t entry) {
 }  // namespace
 
 AnswerCache* empty_answer_cache() {
-  static RecordArena arena;
-  static AnswerCache* const empty = new_cache(arena, 1);
-  return empty;
+  // The first class is defined before there is a second thread.
+  if (empty_cache == nullptr) {
+    RecordArena arena;
+    empty_cache = new_cache(arena, 1);
+  }
+  return empty_cache;
 }
 
 void remember_answer(Class& klass, const void* record, uint32_t answer) {

@@ -4,11 +4,12 @@
 #include <algorithm>
 
 #include "base/format.h"
+#include "base/persistent.h"
 #include "model/known.h"
 
 namespace dewar {
 
-Near<Owner> all_owners;
+PERSISTENT Near<Owner> all_owners;
 uintptr_t interpreter_entry = 0;
 
 namespace {

@@ -1,9 +1,11 @@
 // Storage for the library classes and members that the VM names.
 #include "model/known.h"
 
+#include "base/persistent.h"
+
 namespace dewar {
 
-KnownLibrary known_library;
+PERSISTENT KnownLibrary known_library{};
 
 std::string_view name_of(KnownClass id) {
   static constexpr std::string_view kNames[] = {

@@ -27,11 +27,13 @@ NativeBinding* map_bindings() {
 }
 
 Mutex bindings_lock;
+uint32_t binding_count = 1;
 
 // A family is searched only if it names the class, which nearly none does.
 struct BuiltinClass {
   std::string_view name;
   std::span<const Builtin> builtins;
+  uint32_t first_index;
 };
 
 std::vector<BuiltinClass>& builtin_classes() {
@@ -46,20 +48,25 @@ NativeBinding* const native_bindings = map_bindings();
 uint32_t add_native_binding(const NativeBinding& binding) {
   const Locked locked(bindings_lock);
   static auto& indices = *new std::map<std::pair<uintptr_t, uintptr_t>, uint32_t>;
-  const auto next = static_cast<uint32_t>(indices.size() + 1);
-  const auto [entry, is_new] = indices.try_emplace({address_of(binding.invoke), address_of(binding.function)}, next);
+  const auto [entry, is_new] =
+      indices.try_emplace({address_of(binding.invoke), address_of(binding.function)}, binding_count);
   if (is_new) {
-    if (next == kBindingLimit) fatal(format("more than {} different native functions were bound", kBindingLimit));
-    native_bindings[next] = binding;
+    if (binding_count == kBindingLimit)
+      fatal(format("more than {} different native functions were bound", kBindingLimit));
+    native_bindings[binding_count++] = binding;
   }
   return entry->second;
 }
+
+uint32_t native_binding_count() { return binding_count; }
 
 void register_builtins(std::span<const Builtin> builtins) {
   while (!builtins.empty()) {
     const std::string_view name = builtins.front().class_name;
     const auto end = std::ranges::find_if(builtins, [&](const Builtin& row) { return row.class_name != name; });
-    builtin_classes().push_back({name, {builtins.begin(), end}});
+    builtin_classes().push_back({name, {builtins.begin(), end}, binding_count});
+    for (const Builtin& row : builtin_classes().back().builtins)
+      native_bindings[binding_count++] = {row.invoke, nullptr, row.is_leaf};
     builtins = {end, builtins.end()};
   }
 }
@@ -71,7 +78,7 @@ void bind_builtins(Class& klass) {
       const std::string_view name = method.name();
       for (const Builtin& row : candidate.builtins) {
         if (row.name != name || (!row.descriptor.empty() && row.descriptor != method.descriptor())) continue;
-        method.native_index = add_native_binding({row.invoke, nullptr, row.is_leaf});
+        method.native_index = candidate.first_index + static_cast<uint32_t>(&row - candidate.builtins.data());
       }
     }
   }

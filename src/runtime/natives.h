@@ -25,6 +25,8 @@ extern NativeBinding* const native_bindings;
 // Equal bindings share an index.
 uint32_t add_native_binding(const NativeBinding& binding);
 
+uint32_t native_binding_count();
+
 inline Slot call_native(Thread& thread, Method& method, Slot* arguments) {
   return native_bindings[load_acquire(method.native_index)].invoke(thread, arguments, method);
 }
@@ -39,7 +41,8 @@ struct Builtin {
   bool is_leaf = false;
 };
 
-// Before the first class is defined. The table outlives the VM.
+// Before the first class is defined, and in the same order in every run, so that a builtin's index never varies.
+// The table outlives the VM.
 void register_builtins(std::span<const Builtin> builtins);
 // Sets `native_index` for the methods of a newly defined bootstrap class that have builtins.
 void bind_builtins(Class& klass);

@@ -220,6 +220,8 @@ void set_call_site_target(Thread& thread, Object* call_site, Object* target) {
 // It lists the VM's copies of the constants above, for a debug check; an untouched name ends the list.
 int32_t named_constant(Thread& /*thread*/) { return 0; }
 
+Object* no_context(Thread& /*thread*/) { return nullptr; }
+
 constexpr std::string_view kNatives = "java/lang/invoke/MethodHandleNatives";
 
 // getMembers has no caller in the library, and copyOutBootstrapArguments none unless the VM withholds arguments.
@@ -234,8 +236,9 @@ constexpr Builtin kBuiltins[] = {
     {kNatives, "getMemberVMInfo", {}, builtin<&member_details>},
     {kNatives, "setCallSiteTargetNormal", {}, builtin<&set_call_site_target>},
     {kNatives, "setCallSiteTargetVolatile", {}, builtin<&set_call_site_target>},
-    {kNatives, "clearCallSiteContext", {}, builtin<&do_nothing>},  // The VM keeps nothing in a context.
     {kNatives, "getNamedCon", {}, builtin<&named_constant>},
+    // A context, with its cleaner and the thread for that, would only hold data of the VM's; and this VM has none.
+    {"java/lang/invoke/MethodHandleNatives$CallSiteContext", "make", {}, builtin<&no_context>, true},
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 // The classes that have no class file: primitives and arrays (JVMS 5.3.3).
 #include <algorithm>
 
+#include "base/persistent.h"
 #include "runtime/classes/class_builder.h"
 #include "runtime/classes/records.h"
 #include "runtime/objects/exceptions.h"
@@ -10,8 +11,8 @@ namespace {
 
 constexpr size_t kMaximumDimensions = 255;
 
-Class* primitives[static_cast<size_t>(BasicType::Void) + 1];
-NearSpan<Near<Class>> array_interfaces;
+PERSISTENT Class* primitives[static_cast<size_t>(BasicType::Void) + 1] = {};
+PERSISTENT NearSpan<Near<Class>> array_interfaces;
 
 // The deepest proper supertype in the display; null for Object and the primitives.
 Class* display_parent(const Class& klass) {

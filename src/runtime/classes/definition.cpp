@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "base/options.h"
+#include "base/persistent.h"
 #include "classfile/parser.h"
 #include "gc/access.h"
 #include "runtime/calls.h"
@@ -23,7 +24,7 @@ namespace {
 
 using OwnedImage = std::unique_ptr<const ClassImage, decltype([](const ClassImage* image) { free_image(image); })>;
 
-uint64_t hidden_class_count = 0;
+PERSISTENT uint64_t hidden_class_count = 0;
 
 // The sole right to define a name in a loader. Its holder runs no Java code, so waiting for it cannot deadlock.
 class Claim {

@@ -2,6 +2,7 @@
 #include <optional>
 
 #include "base/options.h"
+#include "base/persistent.h"
 #include "gc/access.h"
 #include "runtime/calls.h"
 #include "runtime/classes/constraints.h"
@@ -15,7 +16,7 @@
 namespace dewar {
 namespace {
 
-Loader* bootstrap = nullptr;
+PERSISTENT Loader* bootstrap = nullptr;
 Loader* application = nullptr;
 
 Loader* make_loader(Loader::Kind kind, Object* java_loader) {

@@ -1,10 +1,12 @@
 // Modules, their packages, and who reads and exports what (JVMS 5.3.6).
 #include "runtime/classes/modules.h"
 
+#include <algorithm>
 #include <unordered_set>
 #include <vector>
 
 #include "base/log.h"
+#include "base/persistent.h"
 #include "gc/access.h"
 #include "gc/roots.h"
 #include "runtime/classes/records.h"
@@ -16,13 +18,16 @@ namespace {
 
 constexpr std::string_view kBaseModuleName = "java.base";
 
-Module* java_base = nullptr;
+PERSISTENT Module* java_base = nullptr;
 
 // An edge to a module, from a module that reads it or from a package that is exported to it. Under class_lock.
 std::unordered_set<uint64_t>& edges() {
   static auto& set = *new std::unordered_set<uint64_t>;
   return set;
 }
+
+// Those of the snapshot, sorted.
+PERSISTENT NearSpan<uint64_t> frozen_edges;
 
 uint64_t edge(const LoaderPart& from, const LoaderPart& to) { return (address_of(&from) << 32) | address_of(&to); }
 
@@ -32,6 +37,7 @@ void add_edge(const LoaderPart& from, const Module& to) {
 }
 
 bool has_edge(const LoaderPart& from, const Module& to) {
+  if (std::ranges::binary_search(frozen_edges, edge(from, to))) return true;
   const Locked locked(class_lock);
   return edges().contains(edge(from, to));
 }
@@ -204,6 +210,26 @@ ModuleAccess module_access(const Module& from, const Package& target) {
   const bool is_exported = !exporter.is_named() || exporter.is_open || load_relaxed(target.is_exported_to_all) ||
                            (!from.is_named() && load_relaxed(target.is_exported_to_unnamed)) || has_edge(target, from);
   return is_exported ? ModuleAccess::Allowed : ModuleAccess::NotExported;
+}
+
+void freeze_modules() {
+  Loader& loader = *bootstrap_loader();
+  frozen_edges = loader.arena.make_span<uint64_t>(edges().size());
+  std::ranges::copy(edges(), frozen_edges.begin());
+  std::ranges::sort(frozen_edges);
+  const char* module_image = copy_text(loader.arena, "").data();
+  loader.packages.for_each([&](Package& package) {
+    if (package.source != nullptr) package.source = module_image;
+  });
+}
+
+void undefine_boot_modules() {
+  Loader& loader = *bootstrap_loader();
+  loader.modules = {};
+  std::exchange(loader.packages, {}).for_each([&](Package& package) {
+    if (package.module == java_base) loader.packages.add(loader.arena, &package);
+  });
+  java_base->object = nullptr;
 }
 
 void forget_dead_modules() {

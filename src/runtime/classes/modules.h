@@ -15,6 +15,11 @@ Throws<void> add_module_reads(Thread& thread, Object* from, Object* to);
 enum class ExportTarget : uint8_t { One, AllUnnamed, All };
 Throws<void> add_module_exports(Thread& thread, Object* from, Object* package_name, ExportTarget target, Object* to);
 
+// For the snapshot, in which only java.base has classes: moves what is known of modules into records.
+void freeze_modules();
+// Before other threads start: lets the library build a boot layer other than the snapshot's.
+void undefine_boot_modules();
+
 std::string_view module_name_of(const Class& klass);     // Empty if unnamed.
 std::string_view module_version_of(const Class& klass);  // Empty if none.
 // "module java.base of loader 'bootstrap'", "unnamed module of loader 'app'"

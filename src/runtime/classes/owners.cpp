@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/options.h"
+#include "base/persistent.h"
 #include "classfile/parser.h"
 #include "gc/roots.h"
 #include "runtime/classes/constraints.h"
@@ -26,12 +27,12 @@ constexpr size_t kRecordLimit = kRecordRegion.size / 4 * 3;
 constexpr ClassId kDefinedClassLimit = kClassIdLimit / 4 * 3;
 
 // These change under class_lock or inside a pause.
-ClassId next_class_id = 1;
-size_t live_class_count = 0;
+PERSISTENT ClassId next_class_id = 1;
+PERSISTENT size_t live_class_count = 0;
 size_t image_bytes = 0;
 size_t unloadable_bytes = 0;
 size_t surviving_bytes = 0;  // `unloadable_bytes` after the last collection that it caused.
-uint64_t loaded_total = 0;
+PERSISTENT uint64_t loaded_total = 0;
 uint64_t unloaded_total = 0;
 
 std::vector<ClassId>& free_class_ids() {

@@ -6,6 +6,7 @@
 #include <iterator>
 
 #include "base/options.h"
+#include "base/persistent.h"
 #include "base/system.h"
 #include "gc/access.h"
 #include "gc/roots.h"
@@ -36,7 +37,7 @@ struct PreallocatedErrors {
   uint32_t traced_taken;
   bool is_ready;  // Release and acquire order the roots above.
 };
-PreallocatedErrors preallocated;
+PERSISTENT PreallocatedErrors preallocated{};
 
 std::string describe(std::string_view class_name, Message message) {
   return message ? format("{}: {}", class_name, *message) : std::string(class_name);

@@ -3,6 +3,7 @@
 #include <bit>
 #include <vector>
 
+#include "base/persistent.h"
 #include "classfile/modified_utf8.h"
 #include "gc/roots.h"
 #include "runtime/objects/string_contents.h"
@@ -18,17 +19,44 @@ uint32_t hash_of(std::span<const Unit> units) {
   return hash;
 }
 
+// Similar strings have nearby hashes, which linear probing would pile up.
+size_t spread(uint32_t hash) { return hash * uint64_t{0x9e37'79b9'7f4a'7c15} >> 32; }
+
+template <typename Unit>
+bool has_units(Object* string, std::span<const Unit> units) {
+  return with_string_units(string, [&](auto others) { return std::ranges::equal(units, others); });
+}
+
+// The snapshot's strings never move or die, so their table needs no roots and no lock. Its size is a power of two.
+struct FrozenEntry {
+  uint32_t hash;
+  HeapReference string;
+};
+PERSISTENT NearSpan<FrozenEntry> frozen;
+
+template <typename Unit>
+Object* find_frozen(std::span<const Unit> units, uint32_t hash) {
+  for (size_t position = spread(hash); frozen.size() != 0; ++position) {
+    const FrozenEntry& entry = frozen[position & (frozen.size() - 1)];
+    Object* string = expand(entry.string);
+    if (string == nullptr || (entry.hash == hash && has_units(string, units))) return string;
+  }
+  return nullptr;
+}
+
 // An entry whose string has died stays, as a tombstone, until the table is rebuilt.
 class InternTable {
  public:
   template <typename Unit>
   Object* find(std::span<const Unit> units, uint32_t hash) {
+    if (Object* found = find_frozen(units, hash)) return found;
     const Locked locked(lock_);
     return search(units, hash);
   }
 
   template <typename Unit>
   Object* find_or_add(Object* string, std::span<const Unit> units, uint32_t hash) {
+    if (Object* found = find_frozen(units, hash)) return found;
     const Locked locked(lock_);
     if (Object* found = search(units, hash)) return found;
     if (occupied_ >= entries_.size() / 4 * 3) rebuild();
@@ -41,8 +69,22 @@ class InternTable {
     if (occupied_ - count_live() > occupied_ / 8) rebuild();
   }
 
+  void freeze(RecordArena& arena) {
+    const Locked locked(lock_);
+    frozen = arena.make_span<FrozenEntry>(std::bit_ceil((count_live() * 3 / 2) + 1));
+    for (const Entry& entry : std::exchange(entries_, std::vector<Entry>(kSmallestCapacity))) {
+      if (entry.is_live()) {
+        size_t position = spread(entry.hash);
+        while (frozen[position & (frozen.size() - 1)].string != HeapReference::Null) ++position;
+        frozen[position & (frozen.size() - 1)] = {entry.hash, compress(entry.root->object)};
+      }
+      if (entry.root != nullptr) delete_global_root(entry.root, Strength::Weak);
+    }
+    occupied_ = 0;
+  }
+
  private:
-  static constexpr size_t kSmallestCapacity = 2048;
+  static constexpr size_t kSmallestCapacity = 512;
 
   struct Entry {
     uint32_t hash = 0;
@@ -51,19 +93,15 @@ class InternTable {
     [[nodiscard]] bool is_live() const { return root != nullptr && root->object != nullptr; }
   };
 
-  // Similar strings have nearby hashes, which linear probing would pile up.
-  [[nodiscard]] size_t home_of(uint32_t hash) const REQUIRES(lock_) {
-    return (hash * uint64_t{0x9e37'79b9'7f4a'7c15} >> 32) & (entries_.size() - 1);
-  }
+  [[nodiscard]] size_t home_of(uint32_t hash) const REQUIRES(lock_) { return spread(hash) & (entries_.size() - 1); }
   [[nodiscard]] size_t after(size_t index) const REQUIRES(lock_) { return (index + 1) & (entries_.size() - 1); }
   [[nodiscard]] size_t count_live() const REQUIRES(lock_) { return std::ranges::count_if(entries_, &Entry::is_live); }
 
   template <typename Unit>
   Object* search(std::span<const Unit> units, uint32_t hash) const REQUIRES(lock_) {
-    const auto has_same_units = [&](auto others) { return std::ranges::equal(units, others); };
     for (size_t index = home_of(hash); entries_[index].root != nullptr; index = after(index)) {
       const Entry& entry = entries_[index];
-      if (entry.hash == hash && entry.is_live() && with_string_units(entry.root->object, has_same_units)) {
+      if (entry.hash == hash && entry.is_live() && has_units(entry.root->object, units)) {
         return entry.root->object;
       }
     }
@@ -126,6 +164,7 @@ Object* intern(Object* string) {
   });
 }
 
+void freeze_interned_strings(RecordArena& arena) { intern_table().freeze(arena); }
 void prune_interned_strings() { intern_table().prune(); }
 
 }  // namespace dewar

@@ -15,6 +15,8 @@ Throws<Object*> intern(Thread& thread, std::string_view text);
 Object* intern(Object* string);
 // Inside a pause, after a full collection.
 void prune_interned_strings();
+// For the snapshot, once objects have moved for the last time.
+void freeze_interned_strings(RecordArena& arena);
 
 std::string text_of(Object* string);
 size_t string_length(Object* string);

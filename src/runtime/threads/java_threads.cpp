@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <climits>
 
+#include "base/options.h"
+#include "base/persistent.h"
 #include "base/system.h"
 #include "gc/access.h"
 #include "gc/roots.h"
@@ -26,8 +28,8 @@ constexpr int32_t kServicePriority = 9;
 constexpr std::string_view kNamedConstructor = "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
 constexpr std::string_view kUnnamedConstructor = "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V";
 
-Root* system_group = nullptr;
-Root* main_group = nullptr;
+PERSISTENT Root* system_group = nullptr;
+PERSISTENT Root* main_group = nullptr;
 
 Mutex counts_lock;
 ThreadCounts counts GUARDED_BY(counts_lock);
@@ -153,7 +155,13 @@ Throws<void> create_java_thread_object(Thread& thread, Object* group, std::strin
   return {};
 }
 
+void adopt_java_thread(Thread& thread, Object* java_thread) {
+  thread.java_thread = java_thread;
+  bring_to_life(thread);
+}
+
 Throws<void> start_java_thread(Thread& thread, Object* java_thread) {
+  if (!options.DumpSnapshot.empty()) return {};  // It starts in each run of the snapshot instead.
   return start(thread, java_thread, run_java_thread);
 }
 

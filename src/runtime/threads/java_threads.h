@@ -7,6 +7,8 @@
 
 namespace dewar {
 
+// Makes a java.lang.Thread of the snapshot the calling thread's own.
+void adopt_java_thread(Thread& thread, Object* java_thread);
 // Thread.start0().
 Throws<void> start_java_thread(Thread& thread, Object* java_thread);
 // Starts a daemon of the system group that Java can see but whose body is C++.
