@@ -39,19 +39,33 @@ Slot run(handlers::Function start, Thread& thread, InterpreterFrame* frame) {
   return start(thread, frame, nullptr, nullptr, handlers::saved_turns);
 }
 
-}  // namespace
-
-Slot interpret_for_compiled(Thread& thread, Method* method, const Slot* arguments) {
-  if (address_of(__builtin_frame_address(0)) < thread.true_native_limit ||
-      address_of(thread.top_frame) > thread.true_interpreter_limit) [[unlikely]] {
-    static_cast<void>(raise_stack_overflow(thread));
-    return 0;
-  }
+[[gnu::always_inline]] inline Slot interpret(Thread& thread, Method* method, const Slot* arguments) {
   InterpreterFrame* frame = frame_above(push_entry_frame(thread), method);
 #pragma clang loop unroll(disable) vectorize(disable)
   for (size_t index = 0; index < method->argument_count; ++index)
     store_relaxed(frame->registers()[index].bits, arguments[index].bits);
   return run(handlers::enter, thread, frame);
+}
+
+[[gnu::cold, gnu::noinline]] Slot interpret_beyond_limit(Thread& thread, Method* method, const Slot* arguments) {
+  const uintptr_t top = address_of(thread.top_frame);
+  Slot result = 0;
+  if (top <= thread.true_interpreter_limit || may_use_reserved_frames(thread, top)) {
+    if (address_of(__builtin_frame_address(0)) >= thread.true_native_limit) return interpret(thread, method, arguments);
+    if (try_with_reserved_native_stack(thread, [&] { result = interpret(thread, method, arguments); })) return result;
+  }
+  static_cast<void>(raise_stack_overflow(thread));
+  return result;
+}
+
+}  // namespace
+
+Slot interpret_for_compiled(Thread& thread, Method* method, const Slot* arguments) {
+  if (address_of(__builtin_frame_address(0)) < thread.true_native_limit ||
+      address_of(thread.top_frame) > thread.true_interpreter_limit) [[unlikely]] {
+    return interpret_beyond_limit(thread, method, arguments);
+  }
+  return interpret(thread, method, arguments);
 }
 
 Throws<Slot> call_method(Thread& thread, Method* method, std::span<const Slot> arguments) {

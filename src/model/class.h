@@ -84,6 +84,7 @@ struct alignas(8) Class {
   bool skips_checks = false;  // A reflection accessor: not verified, and may access anything.
   bool is_cloneable = false;
   bool has_default_methods = false;  // Declared here or by a superinterface.
+  uint8_t bias_revocations = 0;
 
   uint32_t dependents = 0;  // The compiler's own.
 

@@ -7,6 +7,7 @@
 #include "runtime/classes/constants.h"
 #include "runtime/classes/resolution.h"
 #include "runtime/natives.h"
+#include "runtime/threads/reserved_stack.h"
 
 namespace dewar::handlers {
 
@@ -48,7 +49,8 @@ HANDLER(enter_compiled) {
                                                    qualified_name(method)));
     return frame->caller();
   }
-  if (address_of(frame) + code->frame_bytes > thread.true_interpreter_limit) {
+  const uintptr_t end = address_of(frame) + code->frame_bytes;
+  if (end > thread.true_interpreter_limit && !may_use_reserved_frames(thread, end)) {
     static_cast<void>(raise_stack_overflow(thread));
     return frame->caller();
   }

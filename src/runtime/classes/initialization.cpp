@@ -9,6 +9,7 @@
 #include "runtime/classes/records.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
+#include "runtime/threads/reserved_stack.h"
 
 namespace dewar {
 namespace {
@@ -124,10 +125,7 @@ Thrown raise_erroneous(Thread& thread, const Class& klass) {
   return raise_with_cause(thread, KnownClass::NoClassDefFoundError, message, klass.failure->object);
 }
 
-}  // namespace
-
-Throws<void> initialize_class_slowly(Thread& thread, Class* klass) {
-  if (load_relaxed(klass->initializing_thread) == thread.id) return {};
+Throws<void> run_procedure(Thread& thread, Class* klass) {
   const Rooted<> mirror(thread, mirror_of(klass));
   TRY(check_stack(thread, *klass));
   TRY(link_class(thread, klass));
@@ -138,6 +136,19 @@ Throws<void> initialize_class_slowly(Thread& thread, Class* klass) {
   if (!run_initializer(thread, *klass).ok()) return fail(thread, *klass, true);
   finish(*klass, ClassState::Initialized);
   return {};
+}
+
+}  // namespace
+
+Throws<void> initialize_class_slowly(Thread& thread, Class* klass) {
+  if (load_relaxed(klass->initializing_thread) == thread.id) return {};
+  // An overflow during initialisation leaves the class unusable for good; one just before it does no harm.
+  static constinit thread_local bool is_nested = false;
+  if (!is_nested && is_short_of_stack(thread)) return raise_stack_overflow(thread);
+  const bool was_nested = std::exchange(is_nested, true);
+  const Throws<void> result = run_procedure(thread, klass);
+  is_nested = was_nested;
+  return result;
 }
 
 }  // namespace dewar

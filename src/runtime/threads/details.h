@@ -48,6 +48,9 @@ struct ThreadDetails {
   Object* pending_stop = nullptr;
   bool is_suspended = false;
 
+  uint32_t in_handshake = 0;  // 1 while the holder of the WorldLock wants this thread stopped.
+  bool uses_reserved_stack = false;
+
   Event permit;             // LockSupport's.
   Event wakeup;             // For every other wait. A signal means only "look again".
   bool is_blocked = false;  // Safe because it waits in the VM, rather than because it runs native code.

@@ -3,6 +3,7 @@
 
 #include "runtime/classes/loaders.h"
 #include "runtime/objects/strings.h"
+#include "runtime/threads/biases.h"
 #include "runtime/threads/monitor_table.h"
 #include "runtime/threads/threads.h"
 #include "runtime/upcalls.h"
@@ -44,6 +45,7 @@ class RuntimeHost final : public Host {
     const uint32_t epoch = load_relaxed(reference_epoch);
     run_in_pause(static_cast<Thread&>(caller), [&] {
       deflate_idle_monitors();  // Those that remain are in use, so they can be strong roots.
+      for_each_thread([](Thread& thread) { drop_idle_biases(thread); });  // They must keep no object alive.
       work();
     });
     // Only now, or the Reference Handler would wake just to stop at the pause.

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "base/log.h"
+#include "runtime/threads/lock_word.h"
 #include "runtime/threads/native_threads.h"
 #include "runtime/threads/threads.h"
 
@@ -42,15 +43,6 @@ void resize_buckets(size_t count) {
 bool is_crowded() { return load_relaxed(monitor_count) > kCrowdedChainLength * bucket_count; }
 
 }  // namespace
-
-uint32_t ensure_hash(Object* object, Random& source) {
-  uint32_t hash = load_relaxed(object->hash);
-  while (hash == 0) {
-    const auto fresh = static_cast<uint32_t>(source.next() >> 33);
-    if (compare_exchange(object->hash, hash, fresh)) hash = fresh;
-  }
-  return hash;
-}
 
 Monitor* find_monitor(Object* object) {
   // Acquire, paired with the compare-and-set in inflate(): the monitor and the hash were stored before it.

@@ -5,13 +5,11 @@
 
 namespace dewar {
 
-// The object's hash, drawn from `source` if it has none yet.
-uint32_t ensure_hash(Object* object, Random& source);
-
 // Null unless the lock is Inflated. Takes no lock. A monitor lasts until the caller's next safepoint, and beyond it
 // while it is owned or is some thread's ThreadDetails::monitor.
 Monitor* find_monitor(Object* object);
-// The object's monitor, made if need be; a Thin lock's gets Monitor::kThinOwner. No safepoint.
+// The object's monitor, made if need be; a Thin lock's gets Monitor::kThinOwner. No safepoint. So that it is not
+// Biased, the object has a hash already, or the caller holds its thin lock.
 Monitor& inflate(Object* object);
 // Call it before inflating: if the table is crowded, this pauses to deflate and resize.
 void make_room_for_monitor(Thread& thread);

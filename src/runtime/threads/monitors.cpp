@@ -1,9 +1,9 @@
-// The slow paths of locking: between thin locks and monitors.
+// The slow paths of locking: between biases, thin locks and monitors.
 #include "runtime/threads/monitors.h"
 
-#include <algorithm>
-
 #include "runtime/objects/exceptions.h"
+#include "runtime/threads/biases.h"
+#include "runtime/threads/lock_word.h"
 #include "runtime/threads/monitor_table.h"
 #include "runtime/threads/parking.h"
 #include "runtime/threads/threads.h"
@@ -20,23 +20,19 @@ bool change_lock_state(Object* object, LockState from, LockState to) {
          compare_and_set(object->status, status, (status & ~Object::kLockMask) | static_cast<uint32_t>(to));
 }
 
-uint32_t thin_levels(Thread& thread, Object* object) {
-  return static_cast<uint32_t>(std::ranges::count(thread.thin_locks(), object));
-}
-
-void drop_thin_levels(Thread& thread, Object* object, uint32_t levels) {
-  const std::span<Object*> locks = thread.thin_locks();
-  const auto first = std::ranges::find(locks, object);
-  std::copy(first + levels, locks.end(), first);
-  thread.lock_count -= levels;
+// Of a thin or a biased lock.
+uint32_t stacked_levels(Thread& thread, Object* object) {
+  const uint32_t entries = count_lock_entries(thread, object);
+  return entries > 0 && object->lock_state() == LockState::Biased ? entries - 1 : entries;
 }
 
 // Moves a lock from the thread's lock stack into its monitor.
 Monitor& claim_monitor(Thread& thread, Object* object) {
-  const uint32_t levels = thin_levels(thread, object);
+  revoke_bias(thread, object);
+  const uint32_t levels = stacked_levels(thread, object);
   Monitor& monitor = inflate(object);
   monitor.claim(thread, levels);
-  drop_thin_levels(thread, object, levels);
+  drop_lock_entries(thread, object, levels);
   return monitor;
 }
 
@@ -55,13 +51,24 @@ bool spin_for_thin_lock(Thread& thread, Object* object) {
   return locked;
 }
 
+// What the fast path would have done, had it not left the choice of a bias to this one.
+bool try_enter_thin(Thread& thread, Object* object) {
+  if (thread.lock_count == Thread::kLockStackCapacity ||
+      (thread.lock_stack[thread.lock_count] != object &&
+       !change_lock_state(object, LockState::Unlocked, LockState::Thin))) {
+    return false;
+  }
+  thread.lock_stack[++thread.lock_count] = object;
+  return true;
+}
+
 Thrown raise_not_owner(Thread& thread) {
   return raise(thread, KnownClass::IllegalMonitorStateException, "current thread is not owner");
 }
 
 Throws<void> notify(Thread& thread, Object* object, bool all) {
   // Waiting inflates, and a lock with waiters is never deflated, so there are none behind a lock stack entry.
-  if (thin_levels(thread, object) != 0) return {};
+  if (stacked_levels(thread, object) != 0) return {};
   Monitor* monitor = find_owned_monitor(thread, object);
   if (monitor == nullptr) return raise_not_owner(thread);
   monitor->notify(all);
@@ -72,19 +79,21 @@ Throws<void> notify(Thread& thread, Object* object, bool all) {
 
 void enter_monitor_slowly(Thread& thread, Object* object) {
   if (Monitor* monitor = find_monitor(object)) {
-    if (load_relaxed(monitor->owner) == Monitor::kThinOwner && thin_levels(thread, object) != 0) {
+    if (load_relaxed(monitor->owner) == Monitor::kThinOwner && stacked_levels(thread, object) != 0) {
       claim_monitor(thread, object);
     }
     return monitor->enter(thread);
   }
+  if (options.UseBiasedLocking && (try_enter_biased(thread, object) || try_enter_thin(thread, object))) return;
   const Rooted<> rooted(thread, object);
+  if (options.UseBiasedLocking) identity_hash(thread, object);  // An object with a hash is never biased.
   make_room_for_monitor(thread);
   object = rooted;
   // The outermost lock gives up its place: it is the least likely to be taken again soon.
   if (thread.lock_count == Thread::kLockStackCapacity) claim_monitor(thread, thread.lock_stack[1]);
 
   if (thread.lock_stack[thread.lock_count] != object) {
-    if (thin_levels(thread, object) != 0) return claim_monitor(thread, object).enter(thread);
+    if (stacked_levels(thread, object) != 0) return claim_monitor(thread, object).enter(thread);
     if (!spin_for_thin_lock(thread, object)) return inflate(object).enter(thread);
   }
   thread.lock_stack[++thread.lock_count] = object;
@@ -95,10 +104,9 @@ bool exit_monitor_slowly(Thread& thread, Object* object) {
     monitor->exit(thread);
     return true;
   }
-  const uint32_t levels = thin_levels(thread, object);
-  if (levels == 0) return false;
-  if (levels > 1 || change_lock_state(object, LockState::Thin, LockState::Unlocked)) {
-    drop_thin_levels(thread, object, 1);
+  if (stacked_levels(thread, object) == 0) return false;
+  if (count_lock_entries(thread, object) > 1 || change_lock_state(object, LockState::Thin, LockState::Unlocked)) {
+    drop_lock_entries(thread, object, 1);
   } else {
     claim_monitor(thread, object).exit(thread);
   }
@@ -106,11 +114,13 @@ bool exit_monitor_slowly(Thread& thread, Object* object) {
 }
 
 bool holds_monitor(Thread& thread, Object* object) {
-  return thin_levels(thread, object) != 0 || find_owned_monitor(thread, object) != nullptr;
+  return stacked_levels(thread, object) != 0 || find_owned_monitor(thread, object) != nullptr;
 }
 
 void release_all_monitors(Thread& thread) {
-  while (thread.lock_count > 0) exit_monitor_slowly(thread, thread.lock_stack[thread.lock_count]);
+  for (drop_idle_biases(thread); thread.lock_count > 0; drop_idle_biases(thread)) {
+    exit_monitor_slowly(thread, thread.lock_stack[thread.lock_count]);
+  }
   if (thread.details->owned_monitors == 0) return;
   run_in_pause(thread, [&] {
     for_each_monitor([&](Monitor& monitor) {
@@ -120,6 +130,7 @@ void release_all_monitors(Thread& thread) {
 }
 
 void for_each_locked_object(Thread& thread, FunctionRef<void(Object*)> visit) {
+  drop_idle_biases(thread);
   for (uint32_t level = thread.lock_count; level > 0; --level) {
     if (thread.lock_stack[level] != thread.lock_stack[level - 1]) visit(thread.lock_stack[level]);
   }
@@ -146,7 +157,11 @@ Throws<void> notify_one(Thread& thread, Object* object) { return notify(thread, 
 Throws<void> notify_all(Thread& thread, Object* object) { return notify(thread, object, true); }
 
 int32_t identity_hash(Thread& thread, Object* object) {
-  return static_cast<int32_t>(ensure_hash(object, thread.details->hashes));
+  if (const uint32_t hash = ensure_hash(object, thread.details->hashes)) [[likely]]
+    return static_cast<int32_t>(hash);
+  const Rooted<> rooted(thread, object);
+  revoke_bias(thread, object);
+  return static_cast<int32_t>(load_relaxed(rooted->hash));
 }
 
 }  // namespace dewar

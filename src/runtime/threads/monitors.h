@@ -3,11 +3,13 @@
 // Thin: the header's state is Thin and the owner has the object on its lock stack (entries 1 to `lock_count`), once
 // for each level of recursion, and those entries are adjacent. Only the owner reads or writes its lock stack outside
 // a pause. Inflated: a side table holds the monitor. A contender may change Thin to Inflated at any time; the owner
-// finds out when its own compare-and-set fails, and claims the monitor.
+// finds out when its own compare-and-set fails, and claims the monitor. Biased: see biases.h.
 //
-// Compiled code has the same two fast paths as the functions below, and calls the slow ones for all else.
+// Compiled code has the same two fast paths as the functions below, and calls the slow ones for all else. Only the slow
+// entry grants a bias; taking a thin lock without asking for one is always right.
 #pragma once
 
+#include "base/options.h"
 #include "runtime/threads/thread.h"
 
 namespace dewar {
@@ -21,7 +23,8 @@ inline void enter_monitor(Thread& thread, Object* object) {
   const uint32_t unlocked = load_relaxed(object->status) & ~Object::kLockMask;
   if (count < Thread::kLockStackCapacity &&
       (thread.lock_stack[count] == object ||
-       compare_and_set(object->status, unlocked, unlocked | static_cast<uint32_t>(LockState::Thin)))) [[likely]] {
+       (!options.UseBiasedLocking &&
+        compare_and_set(object->status, unlocked, unlocked | static_cast<uint32_t>(LockState::Thin))))) [[likely]] {
     thread.lock_stack[count + 1] = object;
     thread.lock_count = count + 1;
     return;
@@ -52,7 +55,7 @@ Throws<void> wait_on(Thread& thread, Object* object, int64_t milliseconds);
 Throws<void> notify_one(Thread& thread, Object* object);
 Throws<void> notify_all(Thread& thread, Object* object);
 
-// Positive. Compiled code may read Object::hash itself, if it is not 0 and the lock is not Biased.
+// Positive. Compiled code may use Object::hash itself, if one load of the header shows it neither 0 nor Biased.
 int32_t identity_hash(Thread& thread, Object* object);
 
 // Holds an object's lock for a scope.

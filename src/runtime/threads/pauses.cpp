@@ -1,4 +1,4 @@
-// Stopping every thread at a safepoint, and a thread's side of that. See docs/threads.md.
+// Stopping one thread or all at a safepoint, and a thread's side of that. See docs/threads.md.
 #include "runtime/threads/pauses.h"
 
 #include <algorithm>
@@ -60,6 +60,13 @@ void wait_for_end_of_pause(uint32_t epoch) {
   fetch_add(stopped_sleepers, 1);
   while (!is_over()) futex_wait(pause_epoch, epoch);
   fetch_add(stopped_sleepers, -1U);
+}
+
+void wait_for_end_of_handshake(Thread& thread) {
+  uint32_t& word = thread.details->in_handshake;
+  const auto is_over = [&] { return load_acquire(word) == 0; };
+  spin_until(kResumeSpin, is_over);
+  while (!is_over()) futex_wait(word, 1);
 }
 
 void wait_until_resumed(Thread& thread) {
@@ -151,10 +158,13 @@ void Thread::answer_poll() {
     full_fence();
     if (load_relaxed(world_holder) == this) break;
     const uint32_t epoch = load_acquire(pause_epoch);
-    if (!is_pause(epoch) && !load_relaxed(details->is_suspended)) break;
+    const bool in_handshake = load_acquire(details->in_handshake) != 0;
+    if (!is_pause(epoch) && !in_handshake && !load_relaxed(details->is_suspended)) break;
     announce_safe(*this);
     if (is_pause(epoch)) {
       wait_for_end_of_pause(epoch);
+    } else if (in_handshake) {
+      wait_for_end_of_handshake(*this);
     } else {
       wait_until_resumed(*this);
     }
@@ -181,6 +191,17 @@ void run_in_pause(Thread& thread, FunctionRef<void()> work) {
   end_pause();
   LOG(Info, Safepoint, "Reaching safepoint: {} ns, At safepoint: {} ns", stopped - start,
       monotonic_nanoseconds() - stopped);
+}
+
+void run_in_handshake(Thread& target, FunctionRef<void()> work) {
+  uint32_t& word = target.details->in_handshake;
+  store_relaxed(word, 1);
+  request_poll(target);
+  full_fence();  // Paired with the exchange in become_running().
+  wait_until_safe(target);
+  work();
+  store_release(word, 0);
+  futex_wake(word, 1);
 }
 
 void stop_other_threads_forever(Thread& thread) {

@@ -22,7 +22,10 @@ class WorldLock {
 void link_thread(Thread& thread);
 void unlink_thread(Thread& thread);
 
-// Makes the thread's next poll take the slow path. For the thread itself, or inside a pause.
+// Under the WorldLock: runs `work`, which reaches no safepoint, while another thread is Safe. The rest keep running.
+void run_in_handshake(Thread& target, FunctionRef<void()> work);
+
+// Makes the thread's next poll take the slow path. For the thread itself, or under the WorldLock.
 void request_poll(Thread& thread);
 
 }  // namespace dewar
