@@ -29,6 +29,10 @@ class Session:
     def run(self, tool: str, *arguments: str, environment: Mapping[str, str] | None = None) -> Outcome:
         return run([self.jdk.tool(tool), *arguments], self.directory, {**self.jdk.environment, **(environment or {})})
 
+    def run_under(self, wrapper: list[str], tool: str, *arguments: str) -> Outcome:
+        """Runs the tool through a command such as `taskset`."""
+        return run([*wrapper, self.jdk.tool(tool), *arguments], self.directory, self.jdk.environment)
+
     def same(
         self, tool: str, *arguments: str, status: int = 0, environment: Mapping[str, str] | None = None
     ) -> Outcome:
