@@ -1,30 +1,50 @@
-// The compiler's interface for a VM that only interprets: no method is ever hot, so no compiled frame exists.
+// Starting the compiler, entering its code, and forgetting dead classes.
 #include "compiler/compiler.h"
 
-#include "interpreter/transitions.h"
+#include "base/format.h"
+#include "base/virtual_memory.h"
+#include "compiler/backend/machine.h"
+#include "compiler/code/code_cache.h"
+#include "compiler/code/routines.h"
+#include "compiler/compile_queue.h"
+#include "compiler/history.h"
 #include "runtime/upcalls.h"
 
 namespace dewar {
 
+using compiler::address_of_stub;
+using compiler::Stub;
+
 CompiledCall call_compiled = nullptr;
 
-std::expected<void, std::string> initialize_compiler() { return {}; }
-CompilerUsage compiler_usage() { return {}; }
+std::expected<void, std::string> initialize_compiler() {
+  constexpr Region kExecutable{kCodeRegion.start, compiler::kWordRegion.start - kCodeRegion.start};
+  constexpr Region kData{kExecutable.end(), kCodeRegion.size - kExecutable.size};
+  static_assert(compiler::kStubRegion.size == compiler::kStubBytes);
+  if (!map_memory_at(kExecutable, Access::ReadWriteExecute) || !map_memory_at(kData)) {
+    return std::unexpected(format("Could not reserve the code region at {:#x}", kCodeRegion.start));
+  }
+  compiler::initialize_routines();
+  compiler::generate_stubs(pointer_to<uint8_t>(compiler::kStubRegion.start));
+  interpreter_entry = address_of_stub(Stub::InterpreterEntry);
+  call_compiled = reinterpret_cast<CompiledCall>(address_of_stub(Stub::CallCompiled));
+  return {};
+}
 
-void method_needs_attention(Thread&, Method& method, bool) { method.countdown = Method::kNotCounting; }
-uintptr_t loop_needs_attention(Thread&, Method&, uint32_t) { return 0; }
-Slot run_replacement(Thread&, uintptr_t, InterpreterFrame&) { fatal("no compiled code exists"); }
+CompilerUsage compiler_usage() {
+  return {compiler::compilation_count(), compiler::compilation_nanoseconds(), compiler::used_code_bytes(),
+          compiler::committed_code_bytes()};
+}
 
-bool identify(CompiledFrame&) { return false; }
-uintptr_t caller_anchor(const CompiledFrame&) { fatal("no compiled frame exists"); }
-bool visit_methods(const CompiledFrame&, FunctionRef<bool(const JavaFrame&)>) { fatal("no compiled frame exists"); }
-void visit_references(const CompiledFrame&, RootVisitor) { fatal("no compiled frame exists"); }
-void visit_owners(const CompiledFrame&, FunctionRef<void(Owner&)>) { fatal("no compiled frame exists"); }
-void visit_owners_being_compiled(FunctionRef<void(Owner&)>) {}
-void class_defined(Thread&, Class&) {}
-void call_site_changed(Thread&, Object*) {}
-void discard_code_of(FunctionRef<bool(const Class&)>) {}
-bool handle_compiled_fault(Thread&, int, void*, void*) { return false; }
-std::string describe_compiled_fault(Thread*, void*) { return {}; }
+Slot run_replacement(Thread& thread, uintptr_t code, InterpreterFrame& frame) {
+  using Enter = Slot(__attribute__((preserve_none))*)(Thread&, uintptr_t, Slot*);
+  return reinterpret_cast<Enter>(address_of_stub(Stub::RunReplacement))(thread, code, frame.registers());
+}
+
+void discard_code_of(FunctionRef<bool(const Class&)> is_dead) {
+  compiler::drop_requests(is_dead);
+  compiler::forget_traps(is_dead);
+  compiler::free_code_of(is_dead);
+}
 
 }  // namespace dewar

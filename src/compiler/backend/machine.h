@@ -1,0 +1,58 @@
+// All that the rest of the compiler asks of the folder for one processor.
+#pragma once
+
+#include <string>
+
+#include "compiler/code/artefact.h"
+#include "compiler/x64/registers.h"
+
+namespace dewar::compiler {
+
+struct Allocation;
+class Graph;
+
+bool processor_has(CpuFeature feature);
+
+// Fills in the artefact's code, relocations and maps. False if the code is too large.
+bool generate_code(const Graph& graph, const Allocation& allocation, bool has_flexible_shifts, Artefact& artefact);
+
+// Shared code. A stub that may deoptimise or collect first saves register r, as registers.h numbers it, in the word at
+// `anchor - 8 * (r + 1)`, where the anchor is the address of its return address.
+enum class Stub : uint8_t {
+  CallCompiled,
+  RunReplacement,
+  InterpreterEntry,
+  ResumeRebuiltFrames,
+  CallRoutine,
+  Throw,
+  Deoptimize,
+  DeoptimizeInvalidated,
+  SelectMethod,
+  IsSubtype,
+  IsSecondarySubtype,
+  NewInstance,
+  NewArray,
+  IdentityHash,
+  Poll,
+  EnterMonitor,
+  ExitMonitor,
+  Count
+};
+
+inline constexpr size_t kStubBytes = 4 * kKiB;
+void generate_stubs(uint8_t* start);
+uintptr_t address_of_stub(Stub stub);
+
+// Inside a pause: makes a return to that address call Stub::DeoptimizeInvalidated, with a call this long.
+inline constexpr size_t kReturnTrapBytes = 5;
+void trap_return(uintptr_t return_address);
+
+// For signal handlers; `context` is a ucontext_t.
+uintptr_t interrupted_pc(const void* context);
+uintptr_t interrupted_stack_pointer(const void* context);
+// Makes the thread resume as if it had called Stub::Deoptimize from just before that address.
+void resume_in_deoptimization(void* context, uintptr_t return_address);
+
+std::string disassemble(std::span<const uint8_t> code);
+
+}  // namespace dewar::compiler

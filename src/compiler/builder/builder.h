@@ -1,0 +1,171 @@
+// Builds the graph from the register form in one walk, inlining calls and folding as it goes, so that a constant or a
+// type found in one method decides what is inlined in the next.
+#pragma once
+
+#include <memory>
+
+#include "compiler/builder/method_flow.h"
+#include "compiler/code/routines.h"
+#include "compiler/ir/editor.h"
+
+namespace dewar::compiler {
+
+using Arguments = std::span<Node* const>;
+
+// An open block that is to continue elsewhere, with the values that it brings.
+struct Edge {
+  Block* from;
+  std::span<Node*> values;
+};
+
+// One activation: of the compiled method, or of an inlined one.
+struct Scope {
+  struct Target {
+    List<Edge> edges;  // Their values are the block's live registers, then a handler's exception.
+    bool is_passed = false;
+    Block* header = nullptr;
+    std::span<Node*> header_values;
+  };
+
+  Scope* caller;
+  Method& method;
+  MethodFlow& flow;
+  std::span<Node*> registers;  // Null if undefined.
+  std::span<Target> targets;   // By block number.
+  List<Edge> returns;
+  uint32_t block = 0;
+  const Step* step = nullptr;
+  Node* exception = nullptr;
+  Snapshot* before = nullptr;  // Of `step`, made on demand.
+  Snapshot* across = nullptr;
+
+  [[nodiscard]] bool has_handlers() const { return !flow.flow.blocks()[block].handlers.empty(); }
+};
+
+// After something that cannot complete, `block` is a block outside the graph, so that callers need not ask.
+class Builder : public Editor {
+ public:
+  Builder(Graph& built, Program& running, Method& method);
+
+  // Why the method cannot be compiled; empty on success.
+  std::string_view build(uint32_t entry_pc);
+
+  // builder.cpp: control flow, and what is known where.
+
+  struct Fork {
+    Block* yes;
+    Block* no;
+  };
+  [[nodiscard]] bool is_dead() const { return block == &nowhere_; }
+  Fork fork(Check check);
+  void leave(List<Edge>& edges, Node* value);
+  // Continues in a block that all the edges lead to. Returns their first value.
+  Node* join(std::span<const Edge> edges);
+  Type type_of(const Node* value) const;
+  Snapshot* before();
+
+  // checks.cpp
+
+  // Whether a guard of this kind has yet to fail at the current instruction.
+  [[nodiscard]] bool may_speculate(Trap trap) const;
+  void guard(Check check, Trap trap);
+  void require_non_null(Node* object);
+  void require_initialized(Class* klass);
+  Check is_instance(Node* object, Class* klass, uint16_t flags = 0);
+  Check is_non_null(Node* object) { return {Predicate::NotEqual, object, graph.null()}; }
+
+  // memory.cpp
+
+  Node* new_access(Opcode op, BasicType type, std::initializer_list<Node*> inputs, int64_t offset);
+  Node* load_element(BasicType type, Node* array, Node* index);
+  void store_element(BasicType type, Node* array, Node* index, Node* value);
+  Node* new_instance(Class* klass);
+  Node* new_array(Node* array_class, int element_shift, Node* length);
+
+  // calls.cpp
+
+  Node* call_routine(Routine routine, Kind result, std::initializer_list<Node*> arguments);
+  Node* call_leaf(Routine routine, Kind result, std::initializer_list<Node*> arguments, uint16_t flags = 0);
+
+ private:
+  struct Fact {
+    Block* block;
+    Type type;
+    const Fact* earlier;
+  };
+
+  // builder.cpp
+  MethodFlow& flow_of(Method& method, uint32_t entry_pc = 0);
+  Node* walk(Method& method, MethodFlow& flow, std::span<Node*> registers);
+  void walk_block(uint32_t number);
+  void start_block(uint32_t number);
+  void close_loops();
+  std::span<Node*> merge(std::span<const Edge> edges);
+  void go_to(Scope& scope, uint32_t pc, Node* exception = nullptr);
+  Block* new_successor();
+  void end(Node* terminator);
+  void learn(const Check& check);
+  void take_arguments(std::span<Node*> registers);
+  void take_replaced_frame(MethodFlow& flow, uint32_t pc, std::span<Node*> registers);
+  Snapshot* snapshot(Scope& scope, uint32_t pc, std::span<const Register> live);
+  Snapshot* across(Scope& scope);
+  void fail(std::string_view reason);
+
+  // instructions.cpp
+  Node* input(size_t position);
+  Node* build_instruction(const Instruction& instruction);
+  Node* build_arithmetic(const Instruction& instruction);
+  Node* build_conversion(const Instruction& instruction);
+  Node* build_linked(const Instruction& instruction);
+  Node* build_type_test(const Instruction& instruction);
+  void build_branch(const Instruction& instruction);
+  void build_switch(const Instruction& instruction);
+  void build_finalizer_check(Node* object);
+
+  // checks.cpp
+  void require(const Check& check, Trap trap, Routine raise, std::initializer_list<Node*> arguments = {});
+  void deoptimize(Trap trap, Snapshot* state, Node* exception = nullptr);
+  void add_exception_edge();
+  void throw_exception(Node* exception);
+
+  // memory.cpp
+  Node* build_array_access(const Instruction& instruction);
+  Node* build_field_access(const Instruction& instruction, Field& field);
+  Node* build_multi_array(const Instruction& instruction, Class* array_class);
+
+  // calls.cpp
+  Node* build_call(const Instruction& instruction, const SiteFacts& site);
+  Node* build_handle_call(Op op, List<Node*>& arguments, Kind result);
+  Node* build_native_body(Arguments arguments);
+  Node* call_selected(Method* resolved, const SiteFacts& site, Arguments arguments);
+  bool speculate_on_receiver(Method* resolved, const SiteFacts& site, Arguments arguments, List<Edge>& results);
+  Node* call_exactly(Method* target, Arguments arguments);
+  std::optional<Node*> call_without_frame(Method* target, Arguments arguments);
+  Node* new_call(Opcode op, Kind result, Arguments arguments);
+  Node* finish_call(Node* call, Kind result);
+  Node* call_java(Opcode op, Method* method, Arguments arguments);
+
+  // inlining.cpp
+  std::string_view reason_not_to_inline(Method& callee);
+
+  Node* to_bits(Node* value);
+  Node* from_bits(Node* bits, Kind kind);
+  static Kind bits_kind(Kind kind);
+
+  Method& root_;
+  Scope* scope_ = nullptr;
+  Block nowhere_;
+  std::string_view failure_;
+  bool trusts_dominators_ = true;
+  List<const Fact*> facts_;  // By node.
+  std::vector<std::unique_ptr<MethodFlow>> flows_;
+  Map<Method*, MethodFlow*> flow_by_method_;
+};
+
+// intrinsics.cpp. Nothing if the method has no intrinsic, or that declines; a void method gives null.
+std::optional<Node*> build_intrinsic(Builder& builder, const Method& method, Arguments arguments);
+bool has_intrinsic(const Method& method);
+// unsafe.cpp
+std::optional<Node*> build_unsafe(Builder& builder, const Method& method, Arguments arguments);
+
+}  // namespace dewar::compiler

@@ -1,0 +1,29 @@
+// All installed code: installing it, finding it, invalidating it and freeing it.
+#pragma once
+
+#include <expected>
+
+#include "compiler/code/compiled_code.h"
+
+namespace dewar::compiler {
+
+enum class InstallFailure : uint8_t { Outdated, NoRoom };
+
+// Checks the assumptions, applies the relocations, and makes the code the one that its method or loop runs. The caller
+// is Running; no safepoint.
+std::expected<CompiledCode*, InstallFailure> install(const Artefact& artefact);
+
+// The current code for a method's entry or for one of its loops, or null.
+CompiledCode* find_code(const Method& method, uint32_t entry_pc);
+
+// Invalidates the code of the thread's newest compiled frame, if it has one.
+void invalidate_newest_frame(Thread& thread);
+// Frees the code that is neither current nor on a stack, if there is at least that much.
+void sweep_code(Thread& thread, size_t least_bytes);
+// Inside a pause.
+void free_code_of(FunctionRef<bool(const Class&)> is_dead);
+
+size_t used_code_bytes();
+size_t committed_code_bytes();
+
+}  // namespace dewar::compiler

@@ -1,0 +1,112 @@
+// Reads a frame's map into interpreter frames. Nothing here reaches a safepoint.
+#include "compiler/code/deoptimize.h"
+
+#include <algorithm>
+
+#include "base/log.h"
+#include "compiler/backend/machine.h"
+#include "compiler/code/compiled_code.h"
+#include "compiler/history.h"
+#include "compiler/policy.h"
+#include "runtime/upcalls.h"
+
+namespace dewar::compiler {
+namespace {
+
+uintptr_t& return_address_of(uintptr_t anchor) { return *pointer_to<uintptr_t>(anchor); }
+
+Slot read_value(const CompiledFrame& frame, MapReader& reader) {
+  const uint64_t tagged = reader.number();
+  const uint64_t number = tagged >> 2;
+  switch (static_cast<ValueTag>(tagged & 3)) {
+    case ValueTag::Place: return slot_at(frame.anchor, number);
+    case ValueTag::SmallNumber: return number;
+    case ValueTag::Root: return pointer_to<Root>(frame.code->map_symbols[number])->object;
+    default: return reader.number();
+  }
+}
+
+// Outermost first. Their registers lie in `registers`.
+std::vector<FrameState> read_frames(const CompiledFrame& frame, uint32_t innermost, std::vector<Slot>& registers) {
+  const CompiledCode& code = *frame.code;
+  size_t total = 0;
+  size_t depth = 0;
+  for (uint32_t offset = innermost; offset != 0; offset = code.frame_at(offset).caller_offset, ++depth) {
+    total += code.method_of(code.frame_at(offset))->code->register_count;
+  }
+  registers.resize(total, Slot(0));
+  std::vector<FrameState> states(depth);
+  Slot* next = registers.data();
+  for (uint32_t offset = innermost; offset != 0;) {
+    FrameMap map = code.frame_at(offset);
+    Method* method = code.method_of(map);
+    states[--depth] = {method, map.pc, next};
+    for (uint64_t count = map.rest.number(); count > 0; --count) {
+      const uint64_t index = map.rest.number();
+      next[index] = read_value(frame, map.rest);
+    }
+    next += method->code->register_count;
+    offset = map.caller_offset;
+  }
+  return states;
+}
+
+// So that the next compilation does without what failed here.
+void remember(Trap trap, std::span<const FrameState> states) {
+  if (trap == Trap::Hoisted) return add_trait(*states.front().method, kHoistingFailed);
+  if (trap == Trap::Exception) {
+    for (const FrameState& state : states) {
+      const auto covers = [&](const Handler& handler) { return state.pc >= handler.start && state.pc < handler.end; };
+      if (std::ranges::any_of(state.method->code->handlers(), covers)) add_trait(*state.method, kCatches);
+    }
+    return;
+  }
+  const FrameState& place = trap == Trap::Finalizer ? states.front() : states.back();
+  record_trap(*place.method, place.pc, trap);
+}
+
+Continuation leave(Thread& thread, const CompiledFrame& frame, const ExitMap& exit, Trap trap, Resumption resumption) {
+  std::vector<Slot> registers;
+  const std::vector<FrameState> states = read_frames(frame, exit.frame_offset, registers);
+  LOG(Debug, Deoptimization, "{}: {} in {} at {}", qualified_name(*frame.code->method), name_of(trap),
+      qualified_name(*states.back().method), states.back().pc);
+  if (trap != Trap::Stress && trap != Trap::Invalidated) remember(trap, states);
+  note_deoptimization(*frame.code, trap);
+
+  const bool replaced_a_frame = frame.code->entry_pc != kMethodEntry;
+  const uintptr_t caller = thread.compiled_anchor = caller_anchor(frame);
+  const Slot result = resumption == Resumption::Complete ? slot_at(frame.anchor, kResultRegister) : Slot(0);
+  rebuild_frames(thread, states, resumption, result, replaced_a_frame);
+  if (replaced_a_frame) return {caller + sizeof(uintptr_t), return_address_of(caller)};
+  return {caller, address_of_stub(Stub::ResumeRebuiltFrames)};
+}
+
+}  // namespace
+
+Continuation unwind(Thread& thread, uintptr_t anchor) {
+  CompiledFrame frame{anchor, nullptr};
+  for (; identify(frame); frame.anchor = caller_anchor(frame)) {
+    const ExitMap exit = frame.code->exit_at(return_address_of(frame.anchor));
+    const bool is_valid = frame.code->state != CompiledCode::State::Invalid;
+    if (exit.flags.has_landing_pad && is_valid) {
+      return {frame.anchor + sizeof(uintptr_t), frame.code->start + exit.landing_pad};
+    }
+    if (exit.flags.has_handlers) return leave(thread, frame, exit, Trap::Exception, Resumption::Rethrow);
+  }
+  return {frame.anchor + sizeof(uintptr_t), return_address_of(frame.anchor)};
+}
+
+Continuation deoptimize(Thread& thread, uintptr_t anchor) {
+  const CompiledFrame frame{anchor, code_at(return_address_of(anchor))};
+  const ExitMap exit = frame.code->exit_at(return_address_of(anchor));
+  return leave(thread, frame, exit, exit.flags.trap, exit.flags.resumption);
+}
+
+Continuation deoptimize_invalidated(Thread& thread, uintptr_t anchor) {
+  const uintptr_t return_address = return_address_of(anchor) -= kReturnTrapBytes;
+  const CompiledFrame frame{anchor, code_at(return_address)};
+  const ExitMap exit = frame.code->exit_at(return_address);
+  return leave(thread, frame, exit, Trap::Invalidated, exit.flags.resumption);
+}
+
+}  // namespace dewar::compiler

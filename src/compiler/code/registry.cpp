@@ -1,0 +1,210 @@
+// Finding code, invalidating it when an assumption breaks, and freeing it.
+#include "compiler/code/registry.h"
+
+#include <algorithm>
+
+#include "base/log.h"
+#include "compiler/backend/machine.h"
+#include "compiler/code/code_cache.h"
+#include "compiler/compiler.h"
+#include "compiler/history.h"
+#include "compiler/policy.h"
+#include "gc/access.h"
+#include "runtime/threads/threads.h"
+#include "runtime/upcalls.h"
+
+namespace dewar::compiler {
+namespace {
+
+using State = CompiledCode::State;
+
+void free_code(Registry& registry, CompiledCode& code) REQUIRES(registry.lock) {
+  for (const Dependency& dependency : code.dependencies) {
+    uint32_t& head = registry.list_of(dependency);
+    auto* earlier = pointer_to<Dependency>(head);
+    if (earlier == &dependency) {
+      head = dependency.next.bits();
+      continue;
+    }
+    while (earlier->next != &dependency) earlier = earlier->next;
+    earlier->next = dependency.next;
+  }
+  // Null needs no barrier, and the root's owner may be dying.
+  for (Root* root : code.own_roots) root->object = nullptr;
+  registry.all[code.position] = registry.all.back();
+  registry.all[code.position]->position = code.position;
+  registry.all.pop_back();
+  for (uintptr_t at = code.start; at < code.start + code.code_bytes; at += kCodeGranule) index_entry(at) = nullptr;
+  registry.machine_code.release(code.start, code.code_bytes);
+  registry.records.release(address_of(&code), code.record_bytes);
+}
+
+// Inside a pause, where every compiled frame is waiting for a call to return. Traps the returns into invalid code, and
+// frees the retired code that has no frame.
+void sweep(Registry& registry) REQUIRES(registry.lock) {
+  if (registry.retired.empty()) return;
+  for (CompiledCode* code : registry.retired) code->is_on_stack = false;
+  for_each_thread([](Thread& thread) {
+    walk_frames(
+        thread, [](InterpreterFrame& /*frame*/) { return true; },
+        [](CompiledFrame& frame) {
+          frame.code->is_on_stack = true;
+          if (frame.code->state == State::Invalid) trap_return(*pointer_to<uintptr_t>(frame.anchor));
+          return true;
+        });
+  });
+  std::vector<CompiledCode*> kept;
+  for (CompiledCode* code : registry.retired) code->is_on_stack ? kept.push_back(code) : free_code(registry, *code);
+  registry.retired = std::move(kept);
+}
+
+void invalidate(Registry& registry, CompiledCode& code) REQUIRES(registry.lock) {
+  LOG(Debug, Deoptimization, "{}: invalidated", qualified_name(*code.method));
+  registry.retire(code, State::Invalid);
+}
+
+// `for_each_list` gives the heads of the lists in which a dependency may have broken. Nothing changes before the pause,
+// so a second thread that breaks the same assumption also waits until the code is harmless.
+template <typename ForEachList>
+void invalidate_broken(Thread& thread, const ForEachList& for_each_list) {
+  Registry& registry = Registry::instance();
+  const auto find_broken = [&] {
+    std::vector<CompiledCode*> broken;
+    for_each_list([&](uint32_t head) {
+      for (const auto* dependency = pointer_to<Dependency>(head); dependency != nullptr;
+           dependency = dependency->next) {
+        if (dependency->code->state != State::Invalid && !still_holds(*dependency)) broken.push_back(dependency->code);
+      }
+    });
+    return broken;
+  };
+  {
+    const Locked locked(registry.lock);
+    if (find_broken().empty()) return;
+  }
+  run_in_pause(thread, [&] {
+    const Locked locked(registry.lock);
+    for (CompiledCode* code : find_broken()) {
+      if (code->state == State::Current) increment(*code->method, Count::Recompilations);
+      invalidate(registry, *code);
+    }
+    sweep(registry);
+  });
+}
+
+}  // namespace
+
+Registry& Registry::instance() {
+  static auto& registry = *new Registry;
+  return registry;
+}
+
+CompiledCode* Registry::find(const Method& method, uint32_t entry_pc) {
+  if (entry_pc == kMethodEntry) return method.compiled;
+  const auto found = replacements.find({&method, entry_pc});
+  return found != replacements.end() ? found->second : nullptr;
+}
+
+void Registry::retire(CompiledCode& code, State state) {
+  if (std::exchange(code.state, state) != State::Current) return;
+  retired.push_back(&code);
+  code.is_on_stack = false;
+  Method& method = *code.method;
+  if (code.entry_pc != kMethodEntry) {
+    replacements.erase({&method, code.entry_pc});
+  } else if (state == State::Invalid) {
+    method.compiled = nullptr;
+    method.entry = interpreter_entry;
+    method.countdown = countdown_after_invalidation(method);
+  }
+}
+
+bool still_holds(const Dependency& dependency) {
+  switch (dependency.kind) {
+    case Assumption::Kind::NotOverridden: return !load_relaxed(dependency.method->is_overridden);
+    case Assumption::Kind::NoSubclass: return load_relaxed(dependency.klass->first_subclass) == nullptr;
+    default:
+      return get_reference(dependency.call_site->object, KnownField::CallSite_target) == dependency.target->object;
+  }
+}
+
+CompiledCode* find_code(const Method& method, uint32_t entry_pc) {
+  Registry& registry = Registry::instance();
+  const Locked locked(registry.lock);
+  return registry.find(method, entry_pc);
+}
+
+void invalidate_newest_frame(Thread& thread) {
+  CompiledCode* newest = nullptr;
+  walk_frames(
+      thread, [](InterpreterFrame& /*frame*/) { return true; },
+      [&](CompiledFrame& frame) {
+        newest = frame.code;
+        return false;
+      });
+  if (newest == nullptr) return;
+  run_in_pause(thread, [&] {
+    Registry& registry = Registry::instance();
+    const Locked locked(registry.lock);
+    invalidate(registry, *newest);
+    sweep(registry);
+  });
+}
+
+void sweep_code(Thread& thread, size_t least_bytes) {
+  Registry& registry = Registry::instance();
+  {
+    const Locked locked(registry.lock);
+    size_t bytes = 0;
+    // Code that the last sweep found on a stack is likely still there.
+    for (const CompiledCode* code : registry.retired) bytes += code->is_on_stack ? 0 : code->code_bytes;
+    if (bytes < least_bytes) return;
+  }
+  run_in_pause(thread, [&] {
+    const Locked locked(registry.lock);
+    sweep(registry);
+  });
+}
+
+// A frame keeps all of its code's classes alive, so the code that mentions a dead one has none.
+void free_code_of(FunctionRef<bool(const Class&)> is_dead) {
+  Registry& registry = Registry::instance();
+  const Locked locked(registry.lock);
+  for (CompiledCode* code : registry.all) {
+    if (std::ranges::any_of(code->mortal_classes, [&](const Class* klass) { return is_dead(*klass); })) {
+      registry.retire(*code, State::Invalid);
+    }
+  }
+  sweep(registry);
+}
+
+size_t used_code_bytes() {
+  Registry& registry = Registry::instance();
+  const Locked locked(registry.lock);
+  return registry.machine_code.used_bytes() + registry.records.used_bytes();
+}
+
+size_t committed_code_bytes() {
+  Registry& registry = Registry::instance();
+  const Locked locked(registry.lock);
+  return registry.machine_code.committed_bytes() + registry.records.committed_bytes();
+}
+
+}  // namespace dewar::compiler
+
+namespace dewar {
+
+void class_defined(Thread& thread, Class& klass) {
+  compiler::invalidate_broken(thread, [&](const auto& visit) {
+    for (const Class* super = klass.super; super != nullptr; super = super->super) visit(super->dependents);
+  });
+}
+
+void call_site_changed(Thread& thread, Object* /*call_site*/) {
+  // invalidate_broken() holds the lock whenever it asks for the list.
+  compiler::invalidate_broken(thread, [](const auto& visit) __attribute__((no_thread_safety_analysis)) {
+    visit(compiler::Registry::instance().call_site_dependents);
+  });
+}
+
+}  // namespace dewar

@@ -1,0 +1,105 @@
+// The stages of a compilation, and what is printed about it.
+#include "compiler/compile.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/options.h"
+#include "base/system.h"
+#include "compiler/backend/allocation.h"
+#include "compiler/backend/machine.h"
+#include "compiler/builder/builder.h"
+#include "compiler/code/code_cache.h"
+#include "compiler/history.h"
+#include "compiler/passes/passes.h"
+#include "runtime/upcalls.h"
+
+namespace dewar::compiler {
+namespace {
+
+// Written only while its thread is Running, and read by others only inside a pause.
+const Program* program_in_progress = nullptr;
+
+std::string title_of(const Method& method, uint32_t entry_pc) {
+  return entry_pc == kMethodEntry ? qualified_name(method) : format("{} @{}", qualified_name(method), entry_pc);
+}
+
+void write_perf_map(const CompiledCode& code) {
+  static const int file = [] {
+    const int opened =
+        open(format("/tmp/perf-{}.map", getpid()).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
+    if (opened < 0) LOG(Warning, Compilation, "cannot create /tmp/perf-{}.map", getpid());
+    if (opened >= 0) dprintf(opened, "%zx %zx stubs of compiled code\n", kStubRegion.start, kStubRegion.size);
+    return opened;
+  }();
+  if (file >= 0)
+    dprintf(file, "%x %x %s\n", code.start, code.code_bytes, title_of(*code.method, code.entry_pc).c_str());
+}
+
+void report(const Method& method, uint32_t entry_pc, int64_t start, FunctionRef<std::string()> outcome) {
+  if (!options.PrintCompilation && !is_logged(LogLevel::Info, LogTag::Compilation)) return;
+  const std::string line =
+      format("{}: {}, {} us", title_of(method, entry_pc), outcome(), (monotonic_nanoseconds() - start) / 1000);
+  LOG(Info, Compilation, "{}", line);
+  if (options.PrintCompilation) write_output(format("{:7} {}\n", uptime_nanoseconds() / 1'000'000, line));
+}
+
+// Null if the program has changed meanwhile; the method is then asked for again if it stays hot.
+std::expected<CompiledCode*, std::string_view> run_stages(Thread& thread, Program& program, Method& method,
+                                                          uint32_t entry_pc) {
+  Graph graph;
+  if (const std::string_view failure = Builder(graph, program, method).build(entry_pc); !failure.empty()) {
+    return std::unexpected(failure);
+  }
+  optimize({method, graph, program});
+  const bool has_flexible_shifts = program.has(CpuFeature::Shifts);
+  Artefact artefact{.method = &method,
+                    .entry_pc = entry_pc,
+                    .assumptions = program.assumptions(),
+                    .mortal_classes = program.mortal_classes()};
+  {
+    const SafeRegion safe(thread);
+    if (!generate_code(graph, allocate_registers(graph), has_flexible_shifts, artefact)) {
+      return std::unexpected("its code would be too large");
+    }
+  }
+  const std::expected<CompiledCode*, InstallFailure> code = install(artefact);
+  if (code || code.error() == InstallFailure::Outdated) return code.value_or(nullptr);
+  static bool has_warned = false;
+  if (!std::exchange(has_warned, true))
+    LOG(Warning, Compilation, "the code cache is full: see -XX:ReservedCodeCacheSize");
+  return std::unexpected("the code cache is full");
+}
+
+}  // namespace
+
+void compile(Thread& thread, Method& method, uint32_t entry_pc) {
+  const int64_t start = monotonic_nanoseconds();
+  Program program(thread, method);
+  program_in_progress = &program;
+  const auto outcome = run_stages(thread, program, method, entry_pc);
+  program_in_progress = nullptr;
+  if (!outcome) {
+    add_trait(method, kExcluded);
+    return report(method, entry_pc, start, [&] { return format("not compiled, as {}", outcome.error()); });
+  }
+  const CompiledCode* code = *outcome;
+  if (code == nullptr) {
+    increment(method, Count::Recompilations);
+    return report(method, entry_pc, start, [] { return std::string("outdated"); });
+  }
+  report(method, entry_pc, start, [&] { return format("{} + {} bytes", code->code_bytes, code->record_bytes); });
+  if (options.WritePerfMap) write_perf_map(*code);
+  if (matches_method_pattern(options.PrintMachineCode, method.holder->name(), method.name())) {
+    write_output(format("--- {}\n{}", title_of(method, entry_pc),
+                        disassemble({pointer_to<uint8_t>(code->start), code->code_bytes})));
+  }
+}
+
+}  // namespace dewar::compiler
+
+void dewar::visit_owners_being_compiled(FunctionRef<void(Owner&)> visit) {
+  if (compiler::program_in_progress == nullptr) return;
+  for (const Class* klass : compiler::program_in_progress->mortal_classes()) visit(*klass->owner);
+}

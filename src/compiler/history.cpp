@@ -1,0 +1,62 @@
+// A method's history word, and the table of the places where code has deoptimised.
+#include "compiler/history.h"
+
+#include <map>
+
+#include "base/mutex.h"
+
+namespace dewar::compiler {
+namespace {
+
+struct Traps {
+  Mutex lock;
+  std::map<std::pair<const Method*, uint32_t>, uint32_t> masks GUARDED_BY(lock);
+};
+
+Traps& traps() {
+  static auto& table = *new Traps;
+  return table;
+}
+
+uint32_t bit_of(Trap trap) { return 1U << static_cast<int>(trap); }
+
+}  // namespace
+
+void add_trait(Method& method, Trait trait) {
+  if (!has_trait(method, trait)) __atomic_fetch_or(&method.compiler_history, trait, __ATOMIC_RELAXED);
+}
+
+uint32_t increment(Method& method, Count count) {
+  const int shift = static_cast<int>(count);
+  uint32_t word = load_relaxed(method.compiler_history);
+  while (((word >> shift) & 0xff) != 0xff && !compare_exchange(method.compiler_history, word, word + (1U << shift))) {
+  }
+  return count_of(method, count);
+}
+
+void clear(Method& method, Count count) {
+  __atomic_fetch_and(&method.compiler_history, ~(0xffU << static_cast<int>(count)), __ATOMIC_RELAXED);
+}
+
+void record_trap(Method& method, uint32_t pc, Trap trap) {
+  Traps& table = traps();
+  const Locked locked(table.lock);
+  table.masks[{&method, pc}] |= bit_of(trap);
+  add_trait(method, kHasTraps);
+}
+
+bool has_trapped(const Method& method, uint32_t pc, Trap trap) {
+  if (!has_trait(method, kHasTraps)) return false;
+  Traps& table = traps();
+  const Locked locked(table.lock);
+  const auto found = table.masks.find({&method, pc});
+  return found != table.masks.end() && (found->second & bit_of(trap)) != 0;
+}
+
+void forget_traps(FunctionRef<bool(const Class&)> is_dead) {
+  Traps& table = traps();
+  const Locked locked(table.lock);
+  std::erase_if(table.masks, [&](const auto& entry) { return is_dead(*entry.first.first->holder); });
+}
+
+}  // namespace dewar::compiler

@@ -1,0 +1,36 @@
+// What the compiler remembers of a method from one compilation to the next. Any thread may use it; no safepoints.
+#pragma once
+
+#include "base/function_ref.h"
+#include "compiler/traps.h"
+#include "model/class.h"
+
+namespace dewar::compiler {
+
+// Method::compiler_history holds these, then the two counts below.
+enum Trait : uint32_t {
+  kHoistingFailed = 1 << 0,  // A check that was moved out of one of its loops has failed.
+  kHasTraps = 1 << 1,        // It is in the table of traps.
+  kCatches = 1 << 2,         // Its handlers are wanted.
+  kExcluded = 1 << 3,        // It is never compiled.
+  kHasReplacement = 1 << 4,  // Code was installed for one of its loops.
+};
+
+inline bool has_trait(const Method& method, Trait trait) {
+  return (load_relaxed(method.compiler_history) & trait) != 0;
+}
+void add_trait(Method& method, Trait trait);
+
+// Both saturate at 255. increment() returns the new count.
+enum class Count : uint8_t { Recompilations = 8, LoopSamples = 16 };
+inline uint32_t count_of(const Method& method, Count count) {
+  return (load_relaxed(method.compiler_history) >> static_cast<int>(count)) & 0xff;
+}
+uint32_t increment(Method& method, Count count);
+void clear(Method& method, Count count);
+
+void record_trap(Method& method, uint32_t pc, Trap trap);
+bool has_trapped(const Method& method, uint32_t pc, Trap trap);
+void forget_traps(FunctionRef<bool(const Class&)> is_dead);
+
+}  // namespace dewar::compiler

@@ -1,0 +1,21 @@
+// What the passes that work on loops share.
+#pragma once
+
+#include "compiler/ir/graph.h"
+
+namespace dewar::compiler {
+
+// One bit for each alias class.
+inline uint32_t aliases_written_by(const Node& node) {
+  if (node.does(kOrders)) return UINT32_MAX;
+  return node.does(kWrites) ? 1U << node.alias : 0;
+}
+// By the id of each loop's header.
+std::span<const uint32_t> aliases_written_in_loops(const Graph& graph);
+
+// The state in which the interpreter would start the loop; null if the loop has no preheader, or that is not known.
+Snapshot* entry_snapshot(const Loop& loop);
+// The blocks that every whole iteration runs, header first.
+List<Block*> backbone_of(const Loop& loop);
+
+}  // namespace dewar::compiler

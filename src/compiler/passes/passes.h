@@ -1,0 +1,28 @@
+// The optimisations, one to a file. Each takes a graph whose control flow is analysed, and leaves it so.
+#pragma once
+
+#include "compiler/ir/graph.h"
+#include "compiler/program.h"
+
+namespace dewar::compiler {
+
+struct Compilation {
+  Method& method;
+  Graph& graph;
+  Program& program;
+};
+
+void remove_redundant_phis(const Compilation& compilation);
+void remove_dead_values(const Compilation& compilation);
+void thread_jumps(const Compilation& compilation);
+void simplify_control_flow(const Compilation& compilation);
+void number_values(const Compilation& compilation);
+void hoist_invariants(const Compilation& compilation);
+void remove_range_checks(const Compilation& compilation);
+void remove_card_marks(const Compilation& compilation);
+void fold_null_checks(const Compilation& compilation);
+
+// Runs them all, as the options say.
+void optimize(const Compilation& compilation);
+
+}  // namespace dewar::compiler

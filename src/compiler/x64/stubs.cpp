@@ -1,0 +1,332 @@
+// The code that all compiled methods share: the ways to and from the interpreter, and the slow paths.
+#include "compiler/code/routines.h"
+#include "compiler/x64/assembler.h"
+
+namespace dewar::compiler {
+namespace {
+
+using Xbyak::Reg64;
+
+constexpr int kRegisterArguments = std::size(kArgumentRegisters);
+constexpr int kSavedBytes = 8 * kRegisterCount;
+
+constexpr uint32_t kHashMultiplier = 0x9e37'79b1;
+constexpr int kHashShift = 16;
+static_assert(AnswerCache::hash(0x5812'3458) == (0x5812'3458 * kHashMultiplier) >> kHashShift);
+
+uintptr_t stub_addresses[static_cast<size_t>(Stub::Count)];
+
+class StubWriter : public Assembler {
+ public:
+  explicit StubWriter(uint8_t* start) : Assembler(start, kStubBytes) {}
+
+  void write_all() {
+    write_leaving(Stub::Throw, Routine::Unwind);
+    write_leaving(Stub::Deoptimize, Routine::Deoptimize);
+    write_leaving(Stub::DeoptimizeInvalidated, Routine::DeoptimizeInvalidated);
+    write_preserving_call();
+    write_preserving(Stub::NewInstance, Routine::NewInstance);
+    write_preserving(Stub::NewArray, Routine::NewArray);
+    write_preserving(Stub::IdentityHash, Routine::IdentityHash);
+    write_preserving(Stub::Poll, Routine::Poll);
+    write_calls_from_interpreter();
+    write_calls_to_runtime();
+    write_select_method();
+    write_subtype_test();
+    write_enter_monitor();
+    write_exit_monitor();
+    CHECK(Xbyak::GetError() == 0);
+  }
+
+ private:
+  void start(Stub stub) {
+    align(16);
+    stub_addresses[static_cast<size_t>(stub)] = address_of(getCurr());
+  }
+  void jump_to(Stub stub, Flags when = Flags::Always) {
+    Target target{.offset = static_cast<uint32_t>(address_of_stub(stub) - address_of(getCode()))};
+    jump(target, when);
+  }
+  void call_target(Target& target) {
+    db(0xe8);
+    dd(0);
+    refer_to(target);
+  }
+  void return_or_throw() {
+    cmp(thread_word(offsetof(Thread, pending_exception)), 0);
+    jump_to(Stub::Throw, Flags::NotEqual);
+    ret();
+  }
+
+  // rax is already pushed. Leaves the anchor in rbx and in the thread, and the stack aligned.
+  void save_registers() {
+    for (int index = kRcx; index <= kR15; ++index) push(Reg64(index));
+    sub(rsp, kSavedBytes / 2);
+    for (int index = 0; index < 15; ++index) movsd(qword[rsp + 8 * (15 - index)], Xbyak::Xmm(index));
+    lea(rbx, ptr[rsp + kSavedBytes]);
+    mov(thread_word(offsetof(Thread, compiled_anchor)), rbx);
+    and_(rsp, -16);
+    mov(rdi, r15);
+  }
+
+  // The routine takes the anchor, and gives the stack pointer and the address to go on with.
+  void write_leaving(Stub stub, Routine routine) {
+    start(stub);
+    push(rax);
+    save_registers();
+    mov(rsi, rbx);
+    call(absolute(word_of(routine)));
+    mov(rsp, rax);
+    jmp(rdx);
+  }
+
+  // Calls the routine whose word rax names with r10 and r11, and leaves its result in r10. Keeps all else.
+  void write_preserving_call() {
+    bind(preserving_call_);
+    save_registers();
+    mov(rsi, r10);
+    mov(rdx, r11);
+    call(qword[rax]);
+    mov(qword[rbx - 8 * (kR10 + 1)], rax);
+    lea(rsp, ptr[rbx - kSavedBytes]);
+    for (int index = 0; index < 15; ++index) movsd(Xbyak::Xmm(index), qword[rsp + 8 * (15 - index)]);
+    add(rsp, kSavedBytes / 2);
+    for (int index = kR15; index >= kRax; --index) pop(Reg64(index == kRsp ? kRbx : index));
+    return_or_throw();
+  }
+  void jump_preserving(Routine routine) {
+    push(rax);
+    mov(eax, word_of(routine));
+    jump(preserving_call_);
+  }
+  void write_preserving(Stub stub, Routine routine) {
+    start(stub);
+    jump_preserving(routine);
+  }
+
+  // Both are `preserve_none`, whose arguments come in r12, r13 and r14.
+  void write_calls_from_interpreter() {
+    Target has_stack_arguments{true};
+    start(Stub::CallCompiled);
+    push(rbp);
+    mov(r15, r12);
+    mov(eax, r13d);
+    for (int index = 0; index < kRegisterArguments; ++index)
+      mov(Reg64(kArgumentRegisters[index]), qword[r14 + 8 * index]);
+    cmp(byte[rax + offsetof(Method, argument_count)], kRegisterArguments);
+    jump(has_stack_arguments, Flags::Above);
+    call(qword[rax + offsetof(Method, entry)]);
+    pop(rbp);
+    ret();
+
+    constexpr int kMostArgumentBytes = 8 * 256;
+    Target next;
+    bind(has_stack_arguments);
+    sub(rsp, kMostArgumentBytes);
+    movzx(r10d, byte[rax + offsetof(Method, argument_count)]);
+    bind(next);
+    mov(r11, qword[r14 + r10 * 8 - 8]);
+    mov(qword[rsp + r10 * 8 - 8 * (kRegisterArguments + 1)], r11);
+    dec(r10d);
+    cmp(r10d, kRegisterArguments);
+    jump(next, Flags::Above);
+    call(qword[rax + offsetof(Method, entry)]);
+    add(rsp, kMostArgumentBytes);
+    pop(rbp);
+    ret();
+
+    start(Stub::RunReplacement);
+    push(rbp);
+    mov(r15, r12);
+    mov(rdi, r14);
+    call(r13);
+    pop(rbp);
+    ret();
+  }
+
+  void write_calls_to_runtime() {
+    start(Stub::InterpreterEntry);
+    mov(thread_word(offsetof(Thread, compiled_anchor)), rsp);
+    for (int index = kRegisterArguments; index-- > 0;) push(Reg64(kArgumentRegisters[index]));
+    mov(rdx, rsp);
+    push(rax);
+    mov(rdi, r15);
+    mov(esi, eax);
+    mov(eax, word_of(Routine::Interpret));
+    mov(ecx, word_of(Routine::InterpretWithStackArguments));
+    cmp(byte[rsi + offsetof(Method, argument_count)], kRegisterArguments);
+    cmova(eax, ecx);
+    call(qword[rax]);
+    add(rsp, 8 * (kRegisterArguments + 1));
+    return_or_throw();
+
+    start(Stub::CallRoutine);
+    mov(thread_word(offsetof(Thread, compiled_anchor)), rsp);
+    push(rax);
+    mov(rdi, r15);
+    call(qword[rax]);
+    pop(rcx);
+    return_or_throw();
+
+    // The anchor is in the rebuilt entry frame by now.
+    start(Stub::ResumeRebuiltFrames);
+    push(rax);
+    mov(rdi, r15);
+    call(absolute(word_of(Routine::ResumeRebuiltFrames)));
+    pop(rcx);
+    return_or_throw();
+  }
+
+  // Looks r11 up in the AnswerCache of the class in r10; falls through with the answer in `entry`.
+  void probe(const Reg64& cache, const Reg64& position, const Reg64& entry, Target& unknown) {
+    Target next;
+    Target found{true};
+    mov(cache.cvt32(), dword[r10 + offsetof(Class, answers)]);
+    imul(position.cvt32(), r11d, static_cast<int32_t>(kHashMultiplier));
+    shr(position.cvt32(), kHashShift);
+    bind(next);
+    and_(position.cvt32(), dword[cache + offsetof(AnswerCache, mask)]);
+    mov(entry, qword[cache + position * 8 + sizeof(AnswerCache)]);
+    cmp(entry.cvt32(), r11d);
+    jump(found, Flags::Equal);
+    inc(position.cvt32());
+    test(entry.cvt32(), entry.cvt32());
+    jump(next, Flags::NotEqual);
+    jump(unknown);
+    bind(found);
+    shr(entry, 32);
+  }
+
+  // With the arguments in place and an interface's method in r11, gives the Method to call. If selection fails, that
+  // is a stand-in whose entry throws, so that the error comes from the call.
+  void write_select_method() {
+    Target select;
+    bind(select);
+    jump_preserving(Routine::TrySelectMethod);
+    const uintptr_t thrower = address_of(getCurr());
+    mov(rsi, rdi);
+    mov(edx, r11d);
+    mov(eax, word_of(Routine::RaiseSelectionError));
+    jump_to(Stub::CallRoutine);
+    align(8);
+    const uintptr_t stand_in = address_of(getCurr()) - offsetof(Method, entry);
+    dq(thrower);
+
+    Target unknown{true};
+    start(Stub::SelectMethod);
+    load_class(r10, rdi);
+    probe(r12, r13, rax, unknown);
+    ret();
+    bind(unknown);
+    call_target(select);
+    mov(eax, stand_in);
+    test(r10d, r10d);
+    cmovnz(eax, r10d);
+    ret();
+  }
+
+  // Sets the zero flag if the class in r10 is a subtype of the one in r11.
+  void write_subtype_test() {
+    Target search;
+    bind(search);
+    jump_preserving(Routine::SearchSupertypes);
+
+    Target unknown{true};
+    const auto pop_temporaries = [&] {
+      pop(rdx);
+      pop(rcx);
+      pop(rax);
+    };
+    start(Stub::IsSecondarySubtype);
+    push(rax);
+    push(rcx);
+    push(rdx);
+    probe(rax, rcx, rdx, unknown);
+    cmp(edx, AnswerCache::kYes);
+    pop_temporaries();
+    ret();
+    bind(unknown);
+    pop_temporaries();
+    call_target(search);
+    cmp(r10d, 1);
+    ret();
+
+    start(Stub::IsSubtype);
+    cmp(byte[r11 + offsetof(Class, depth)], Class::kDisplaySize);
+    jump_to(Stub::IsSecondarySubtype, Flags::AboveOrEqual);
+    push(rax);
+    movzx(eax, byte[r11 + offsetof(Class, depth)]);
+    cmp(dword[r10 + rax * 4 + offsetof(Class, display)], r11d);
+    pop(rax);
+    ret();
+  }
+
+  // Changes the lock state of the object in r10, keeping every register; sets the zero flag if that succeeded.
+  void change_lock(LockState from, LockState to) {
+    push(rax);
+    push(rcx);
+    mov(eax, dword[r10]);
+    and_(eax, ~Object::kLockMask);
+    lea(ecx, ptr[rax + static_cast<size_t>(to)]);
+    if (from != LockState::Unlocked) or_(eax, static_cast<uint32_t>(from));
+    lock();
+    cmpxchg(dword[r10], ecx);
+    pop(rcx);
+    pop(rax);
+  }
+  [[nodiscard]] Xbyak::Address lock_entry(int above_top) const {
+    return qword[r15 + r11 * 8 + static_cast<size_t>(static_cast<int>(offsetof(Thread, lock_stack)) + (8 * above_top))];
+  }
+  [[nodiscard]] Xbyak::Address lock_count() const { return dword[r15 + offsetof(Thread, lock_count)]; }
+
+  // As enter_monitor(), of r10.
+  void write_enter_monitor() {
+    Target slow{true};
+    Target locked{true};
+    start(Stub::EnterMonitor);
+    mov(r11d, lock_count());
+    cmp(r11d, Thread::kLockStackCapacity);
+    jump(slow, Flags::AboveOrEqual);
+    cmp(r10, lock_entry(0));
+    jump(locked, Flags::Equal);
+    change_lock(LockState::Unlocked, LockState::Thin);
+    jump(slow, Flags::NotEqual);
+    bind(locked);
+    mov(lock_entry(1), r10);
+    inc(r11d);
+    mov(lock_count(), r11d);
+    ret();
+    bind(slow);
+    jump_preserving(Routine::EnterMonitor);
+  }
+
+  // As exit_monitor(), of r10, which is left zero if that fails.
+  void write_exit_monitor() {
+    Target slow{true};
+    Target unlocked{true};
+    start(Stub::ExitMonitor);
+    mov(r11d, lock_count());
+    cmp(r10, lock_entry(0));
+    jump(slow, Flags::NotEqual);
+    cmp(r10, lock_entry(-1));
+    jump(unlocked, Flags::Equal);
+    change_lock(LockState::Thin, LockState::Unlocked);
+    jump(slow, Flags::NotEqual);
+    bind(unlocked);
+    dec(r11d);
+    mov(lock_count(), r11d);
+    ret();
+    bind(slow);
+    jump_preserving(Routine::ExitMonitor);
+  }
+
+  Target preserving_call_;
+};
+
+}  // namespace
+
+void generate_stubs(uint8_t* start) { StubWriter(start).write_all(); }
+
+uintptr_t address_of_stub(Stub stub) { return stub_addresses[static_cast<size_t>(stub)]; }
+
+}  // namespace dewar::compiler
