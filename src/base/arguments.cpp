@@ -50,9 +50,9 @@ constexpr Synonym kSynonyms[] = {
     {"-XX:TieredStopAtLevel=0", "-Xint"},
     {"-XX:StartFlightRecording", "-XX:StartFlightRecording=settings=default"},
     {"-XX:-UseSerialGC", ""},  // It is the only collector.
-    {"-Xshare:auto", ""},
-    {"-Xshare:off", ""},
-    {"-Xshare:on", ""},
+    {"-Xshare:auto", "-XX:+UseSharedSpaces -XX:-RequireSharedSpaces"},
+    {"-Xshare:off", "-XX:-UseSharedSpaces -XX:-RequireSharedSpaces"},
+    {"-Xshare:on", "-XX:+UseSharedSpaces -XX:+RequireSharedSpaces"},
     {"-Xdebug", ""},
     {"-Xnoagent", ""},
 };

@@ -10,6 +10,10 @@
 
 namespace dewar {
 
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
 std::optional<std::string> read_text_file(const std::string& path) {
   constexpr size_t kLongestText = 16 * kMiB;
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
@@ -26,12 +30,23 @@ std::optional<std::string> read_text_file(const std::string& path) {
   return text;
 }
 
-void write_fully(int descriptor, std::string_view text) {
+bool write_fully(int descriptor, std::string_view text) {
   while (!text.empty()) {
     const ssize_t count = TEMP_FAILURE_RETRY(write(descriptor, text.data(), text.size()));
-    if (count <= 0) return;
+    if (count <= 0) return false;
     text.remove_prefix(count);
   }
+  return true;
+}
+
+bool read_fully_at(int descriptor, size_t position, void* to, size_t bytes) {
+  for (size_t done = 0; done < bytes;) {
+    const ssize_t count = TEMP_FAILURE_RETRY(
+        pread(descriptor, static_cast<char*>(to) + done, bytes - done, static_cast<off_t>(position + done)));
+    if (count <= 0) return false;
+    done += count;
+  }
+  return true;
 }
 
 }  // namespace dewar

@@ -94,6 +94,7 @@ std::string_view log_tag_names(LogTag tag) {
     case LogTag::Compilation: return "jit,compilation";
     case LogTag::Inlining: return "jit,inlining";
     case LogTag::Deoptimization: return "deoptimization";
+    case LogTag::Cache: return "cache";
     case LogTag::Count: break;
   }
   fatal("unknown log tag");

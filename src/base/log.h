@@ -24,6 +24,7 @@ enum class LogTag : uint8_t {
   Compilation,
   Inlining,
   Deoptimization,
+  Cache,
   Count
 };
 

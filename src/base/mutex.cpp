@@ -10,6 +10,13 @@
 #include <ctime>
 
 namespace dewar {
+namespace {
+
+bool is_only_thread = false;
+
+}  // namespace
+
+void exit_at_any_held_mutex() { is_only_thread = true; }
 
 bool futex_wait(uint32_t& word, uint32_t expected, int64_t timeout_nanoseconds) {
   constexpr int64_t kSecond = 1'000'000'000;
@@ -26,6 +33,7 @@ bool futex_wait(uint32_t& word, uint32_t expected, int64_t timeout_nanoseconds) 
 void futex_wake(uint32_t& word, int waiters) { syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, waiters); }
 
 void Mutex::lock_contended() {
+  if (is_only_thread) _exit(1);
   // Most holders leave sooner than a sleep and a wake-up would take.
   constexpr int kSpins = 64;
   for (int spin = 0; spin < kSpins; ++spin) {

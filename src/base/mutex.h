@@ -18,6 +18,9 @@ inline constexpr int64_t kNoTimeout = -1;
 bool futex_wait(uint32_t& word, uint32_t expected, int64_t timeout_nanoseconds = kNoTimeout);
 void futex_wake(uint32_t& word, int waiters);
 
+// For a forked process, in which the holder of a Mutex no longer exists: it ends rather than wait for ever.
+void exit_at_any_held_mutex();
+
 class __attribute__((capability("mutex"))) Mutex {
  public:
   __attribute__((acquire_capability(), no_thread_safety_analysis)) void lock() {

@@ -3,9 +3,11 @@
 
 #include <vector>
 
+#include "archive/cache/cache.h"
 #include "base/arguments.h"
 #include "base/options.h"
 #include "jdk/boot/boot.h"
+#include "jdk/boot/home.h"
 #include "jdk/boot/process.h"
 #include "jdk/jni/functions.h"
 #include "runtime/calls.h"
@@ -134,6 +136,7 @@ jint destroy(JavaVM* /*vm*/) {
   wait_for_other_user_threads(thread);
   if (!run_shutdown_hooks(thread).ok()) take_exception(thread);
   stop_other_threads_forever(thread);
+  close_cache(thread);
   store_release(stage, Stage::Destroyed);
   return JNI_OK;
 }
@@ -177,6 +180,7 @@ JVM_EXPORT jint JNI_CreateJavaVM(JavaVM** pvm, void** penv, void* args) {
   }
 
   store_release(stage, Stage::Booting);
+  open_cache(java_home());
   Thread& thread = boot();
   thread.become_safe();
   store_release(stage, Stage::Live);

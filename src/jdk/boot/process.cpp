@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 
+#include "archive/cache/cache.h"
 #include "base/system.h"
 #include "runtime/threads/threads.h"
 
@@ -40,6 +41,7 @@ void run_abort_hook() {
 // stop.
 void halt(Thread& thread, int status) {
   stop_other_threads_forever(thread);
+  close_cache(thread);
   thread.become_safe();
   if (process_hooks.exit != nullptr) process_hooks.exit(status);
   std::exit(status);

@@ -54,6 +54,7 @@ struct Definition {
   bool is_nestmate = false;
   bool is_strong = false;   // A hidden class that lives as long as its loader.
   bool is_trusted = false;  // Its VM annotations count, whatever its loader.
+  bool is_from_module_image = false;
 };
 Throws<Class*> define_class(Thread& thread, const Definition& definition);
 
