@@ -64,4 +64,8 @@ if(NOT DEWAR_FUZZ)
   endif()
 endif()
 
+# The launcher cannot load a sanitized library without help.
+if(NOT DEWAR_SANITIZE)
+  include(cmake/WarmStart.cmake)
+endif()
 include(cmake/Tests.cmake)

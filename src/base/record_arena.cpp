@@ -19,7 +19,7 @@ constexpr size_t kLargestChunkBytes = 64 * kKiB;  // Unless a single allocation 
 size_t bytes_set_aside = 0;
 
 // Free memory is zero, and is listed outside the region, so a free page need not be resident. Freed blocks merge with
-// their buddies and the lowest block of a size goes first, so live chunks stay packed however many arenas pass.
+// their buddies and the lowest block that fits goes first, so live chunks stay packed however many arenas pass.
 class ChunkPool {
  public:
   ChunkPool() {
@@ -29,15 +29,17 @@ class ChunkPool {
 
   uintptr_t take(size_t bytes) {
     const Locked locked(lock_);
+    size_t lowest = kOrders;
     for (size_t order = std::bit_width(bytes - 1); order < kOrders; ++order) {
-      if (free_[order].empty()) continue;
-      const uintptr_t start = free_[order].extract(free_[order].begin()).value();
-      add_range(start + bytes, (size_t{1} << order) - bytes);
-      store_relaxed(held_bytes_, held_bytes_ + bytes);
-      store_relaxed(extent_, std::max(extent_, start + bytes - kRecordRegion.start));
-      return start;
+      if (!free_[order].empty() && (lowest == kOrders || *free_[order].begin() < *free_[lowest].begin()))
+        lowest = order;
     }
-    fatal("the region for class metadata is full");
+    if (lowest == kOrders) fatal("the region for class metadata is full");
+    const uintptr_t start = free_[lowest].extract(free_[lowest].begin()).value();
+    add_range(start + bytes, (size_t{1} << lowest) - bytes);
+    store_relaxed(held_bytes_, held_bytes_ + bytes);
+    store_relaxed(extent_, std::max(extent_, start + bytes - kRecordRegion.start));
+    return start;
   }
 
   void give_back(uintptr_t start, size_t bytes) {

@@ -7,13 +7,18 @@
 
 #include "base/address_plan.h"
 #include "base/arguments.h"
+#include "base/log.h"
+#include "base/options.h"
 #include "compiler/compiler.h"
 #include "gc/access.h"
 #include "jdk/boot/home.h"
 #include "jdk/boot/process.h"
+#include "jdk/boot/snapshot.h"
+#include "jdk/boot/statics.h"
 #include "jdk/builtin.h"
 #include "jdk/reference_builtins.h"
 #include "runtime/calls.h"
+#include "runtime/classes/boot_class_path.h"
 #include "runtime/classes/loaders.h"
 #include "runtime/objects/backtrace.h"
 #include "runtime/objects/exceptions.h"
@@ -66,11 +71,6 @@ void register_all_builtins() {
   register_reference_builtins();
 }
 
-template <typename T>
-void set_static(Class* klass, std::string_view name, T value) {
-  mirror_of(klass)->field<T>(klass->find_field(name)->offset) = value;
-}
-
 // The class's initialiser stores zeros, and Unsafe copies the values when it is initialised in turn.
 Throws<void> set_unsafe_constants(Thread& thread) {
   Class* constants = TRY(require(thread, KnownClass::UnsafeConstants));
@@ -81,8 +81,8 @@ Throws<void> set_unsafe_constants(Thread& thread) {
   return {};
 }
 
-// java.lang.invoke is left to its first use.
-Throws<void> start_library(Thread& thread) {
+// Up to the end of initPhase2. False if that failed, and has said why. java.lang.invoke is left to its first use.
+Throws<bool> initialize_library(Thread& thread) {
   TRY(require(thread, KnownClass::Object));
   TRY(require(thread, KnownClass::String));
   TRY(require(thread, KnownClass::System));
@@ -99,29 +99,49 @@ Throws<void> start_library(Thread& thread) {
 
   TRY(call(thread, known(KnownMethod::System_initPhase1), {}));
   // It prints its own report: to standard output, with no stack trace.
-  if (TRY(call(thread, known(KnownMethod::System_initPhase2), {false, false})).as<int32_t>() != 0) give_up();
-  TRY(call(thread, known(KnownMethod::System_initPhase3), {}));
+  return TRY(call(thread, known(KnownMethod::System_initPhase2), {false, false})).as<int32_t>() == 0;
+}
 
-  const Class* class_loader = known(KnownClass::ClassLoader);
-  set_system_loader(loader_of(get_reference(mirror_of(class_loader), class_loader->find_field("scl")->offset)));
+Throws<void> start_library(Thread& thread, bool has_snapshot) {
+  if (!TRY(has_snapshot ? thaw_library(thread) : initialize_library(thread))) give_up();
+  if (!options.DumpSnapshot.empty()) return dump_snapshot(thread);
+  TRY(call(thread, known(KnownMethod::System_initPhase3), {}));
+  set_system_loader(loader_of(get_static(known(KnownClass::ClassLoader), "scl")));
   return start_signal_dispatcher(thread);
+}
+
+// Returns whether it mapped a snapshot.
+bool set_up_memory() {
+  if (!reserve_fixed_regions()) fail("Could not reserve the address space that the VM needs below 2 GiB");
+  const auto snapshot = find_snapshot();
+  if (snapshot) {
+    snapshot->map_records();
+  } else {
+    if (options.RequireSharedSpaces) fail("Unable to use the boot snapshot: " + snapshot.error());
+    LOG(Info, Cache, "No boot snapshot is used: {}", snapshot.error());
+  }
+  succeed_or_fail(heap::initialize(heap_host()));
+  if (snapshot) snapshot->map_heap();
+  return snapshot.has_value();
 }
 
 }  // namespace
 
 Thread& boot() {
-  if (!reserve_fixed_regions()) fail("Could not reserve the address space that the VM needs below 2 GiB");
+  if (!options.DumpSnapshot.empty()) prepare_to_dump_snapshot();
   initialize_threads();
-  succeed_or_fail(heap::initialize(heap_host()));
+  const bool has_snapshot = set_up_memory();
   print_requested_flags();
   succeed_or_fail(initialize_compiler());
   register_all_builtins();
+  if (!options.DumpSnapshot.empty()) watch_system_properties();
 
   Thread* thread = attach_native_thread();
   if (thread == nullptr) fail("Could not reserve memory for the main thread");
-  succeed_or_fail(load_core_classes(*thread, java_home()));
+  if (!open_boot_class_path(java_home())) fail(format("cannot read the module image {}/lib/modules", java_home()));
+  if (!has_snapshot) succeed_or_fail(load_core_classes(*thread));
   succeed_or_fail(load_libjava());
-  if (!start_library(*thread).ok()) fail(describe_with_causes(take_exception(*thread)));
+  if (!start_library(*thread, has_snapshot).ok()) fail(describe_with_causes(take_exception(*thread)));
   return *thread;
 }
 

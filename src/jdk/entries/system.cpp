@@ -3,6 +3,7 @@
 
 #include "base/options.h"
 #include "jdk/boot/process.h"
+#include "jdk/boot/snapshot.h"
 #include "jdk/jni/functions.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/strings.h"
@@ -45,8 +46,12 @@ JVM_EXPORT jobject JVM_GetTemporaryDirectory(JNIEnv* env) {
   return in_vm(env, [](Thread& thread) { return new_string(thread, "/tmp"); });
 }
 
-// A notice ahead of the shutdown hooks, for a VM with an archive or a recording to write. There is neither.
-JVM_EXPORT void JVM_BeforeHalt() {}
+// A notice ahead of the shutdown hooks.
+JVM_EXPORT void JVM_BeforeHalt() {
+  if (options.RecordUsage.empty()) return;
+  const RunningRegion running(*Thread::current());
+  record_usage();
+}
 
 JVM_EXPORT void JVM_Halt(jint status) {
   Thread& thread = *Thread::current();

@@ -1,5 +1,4 @@
 // The first classes, some of which exist before any of them can have a mirror.
-#include "runtime/classes/boot_class_path.h"
 #include "runtime/classes/field_layout.h"
 #include "runtime/classes/known_classes.h"
 #include "runtime/classes/records.h"
@@ -35,9 +34,7 @@ Throws<void> load_core(Thread& thread) {
 
 }  // namespace
 
-std::expected<void, std::string> load_core_classes(Thread& thread, std::string_view java_home) {
-  if (!open_boot_class_path(std::string(java_home)))
-    return std::unexpected(format("cannot read the module image {}/lib/modules", java_home));
+std::expected<void, std::string> load_core_classes(Thread& thread) {
   create_bootstrap_loader();
   create_base_module();
   if (!load_core(thread).ok())

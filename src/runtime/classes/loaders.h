@@ -7,10 +7,10 @@
 
 namespace dewar {
 
-// Opens the JDK's module image, loads the core classes (none is initialised) and gives each its mirror. Afterwards
+// With the boot class path open: loads the core classes (none is initialised) and gives each its mirror. Afterwards
 // known() is set for Object, String, Class, ClassLoader, Module, System, Thread, ThreadGroup, Throwable, Error,
 // Cloneable, Serializable, the five Reference classes and the eight wrappers.
-std::expected<void, std::string> load_core_classes(Thread& thread, std::string_view java_home);
+std::expected<void, std::string> load_core_classes(Thread& thread);
 
 Loader* bootstrap_loader();
 // The record of a java.lang.ClassLoader, made on first use; null gives the bootstrap loader. No safepoint.

@@ -1,0 +1,37 @@
+# Makes the boot snapshot in the JDK home, with the VM that was just built. See docs/snapshot.md.
+set(server "${DEWAR_JDK_HOME}/lib/server")
+set(training_sources "${PROJECT_SOURCE_DIR}/src/archive/training")
+set(training "${PROJECT_BINARY_DIR}/training")
+set(javac "${DEWAR_BASE_JDK}/bin/javac" -J-XX:TieredStopAtLevel=1 -Xlint:all,-serial -Werror)
+set(java "${CMAKE_COMMAND}" -E env --unset=JAVA_TOOL_OPTIONS --unset=_JAVA_OPTIONS --unset=JDK_JAVA_OPTIONS
+  LC_ALL=C.UTF-8 "${DEWAR_JDK_HOME}/bin/java")
+
+# The warm-up and the usage list stay in the JDK home, to make the snapshot again when the JDK beneath is updated.
+set(warm_up "${server}/training/base/jdk/internal/vm/WarmUp.class")
+add_custom_command(OUTPUT "${warm_up}"
+  COMMAND "${CMAKE_COMMAND}" -E rm -rf "${server}/training/base"
+  COMMAND ${javac} --patch-module "java.base=${training_sources}/base" -d "${server}/training/base"
+          "${training_sources}/base/jdk/internal/vm/WarmUp.java"
+  DEPENDS "${training_sources}/base/jdk/internal/vm/WarmUp.java"
+  COMMENT "Compiling the warm-up" VERBATIM)
+
+add_custom_command(OUTPUT "${training}/training.jar"
+  COMMAND "${CMAKE_COMMAND}" -E rm -rf "${training}"
+  COMMAND ${javac} -d "${training}/classes" "${training_sources}/Training.java"
+  COMMAND "${DEWAR_BASE_JDK}/bin/jar" --create --file "${training}/training.jar" --main-class Training
+          -C "${training}/classes" .
+  DEPENDS "${training_sources}/Training.java"
+  COMMENT "Compiling the training program" VERBATIM)
+
+add_custom_command(OUTPUT boot_snapshot.stamp
+  COMMAND ${java} -Xshare:off -Xint "-XX:RecordUsage=${server}/training/usage.txt"
+          -jar "${training}/training.jar" "${training}/files" 1
+  COMMAND ${java} -Xshare:off "-XX:DumpSnapshot=${server}/boot.snapshot"
+  COMMAND "${CMAKE_COMMAND}" -E touch boot_snapshot.stamp  # The snapshot's own time stands for its checksum.
+  DEPENDS jvm jdk_home "${warm_up}" "${training}/training.jar" "${DEWAR_BASE_JDK}/release"
+  COMMENT "Making the boot snapshot" VERBATIM)
+
+add_custom_target(warm_start ALL DEPENDS boot_snapshot.stamp)
+
+# Were an old one left, each run would try to make another in the user's cache.
+add_custom_command(TARGET jvm POST_BUILD COMMAND "${CMAKE_COMMAND}" -E rm -f "${server}/boot.snapshot" VERBATIM)

@@ -1,0 +1,244 @@
+// Warms the library up, takes this process's own state out of it, and writes the snapshot.
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+#include <vector>
+
+#include "archive/cache/location.h"
+#include "archive/snapshot/freezing.h"
+#include "archive/snapshot/usage.h"
+#include "base/arguments.h"
+#include "base/files.h"
+#include "base/log.h"
+#include "base/options.h"
+#include "base/persistent.h"
+#include "base/system.h"
+#include "gc/roots.h"
+#include "jdk/boot/home.h"
+#include "jdk/boot/snapshot.h"
+#include "jdk/boot/snapshot_state.h"
+#include "jdk/boot/statics.h"
+#include "jdk/builtin.h"
+#include "runtime/calls.h"
+#include "runtime/classes/resolution.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/strings.h"
+#include "runtime/threads/threads.h"
+
+namespace dewar {
+
+PERSISTENT SnapshotState snapshot_state{};
+
+namespace {
+
+// Their initialisers read properties, descriptors or signal handlers, so each run repeats them. No instance may stay.
+constexpr std::string_view kPerProcessClasses[] = {
+    "java/io/File",
+    "java/io/FileDescriptor",
+    "java/io/FileInputStream",
+    "java/io/FileOutputStream",
+    "java/io/FileSystem",
+    "java/io/UnixFileSystem",
+    "java/lang/Terminator",
+    "jdk/internal/misc/Signal",
+    "jdk/internal/loader/URLClassPath",
+    "jdk/internal/util/StaticProperty",
+    "java/io/ExpiringCache",
+};
+
+struct StaticField {
+  std::string_view holder, name;
+};
+
+// Each run sets these again, or computes them when it first needs them.
+constexpr StaticField kPerProcessFields[] = {
+    {"java/lang/System", "props"},
+    {"java/lang/System", "in"},
+    {"java/lang/System", "out"},
+    {"java/lang/System", "err"},
+    {"java/lang/System", "lineSeparator"},
+    {"java/nio/charset/Charset", "defaultCharset"},
+    {"java/util/ImmutableCollections", "SALT32L"},
+    {"java/util/ImmutableCollections", "REVERSE"},
+    {"java/util/Locale", "defaultLocale"},
+    {"java/util/concurrent/ConcurrentHashMap", "NCPU"},
+    {"jdk/internal/loader/BootLoader", "JAVA_HOME"},
+    {"jdk/internal/misc/VM", "savedProps"},
+    {"jdk/internal/misc/VM", "directMemory"},
+    {"jdk/internal/misc/VM", "initLevel"},
+};
+
+uint32_t builtin_count = 0;
+
+std::set<std::string>& property_keys() {
+  static auto& keys = *new std::set<std::string>;
+  return keys;
+}
+
+std::string training_folder() { return java_home() + "/lib/server/training"; }
+
+// Whether what the current code reads is read again by each run: by initPhase1, by the set-up of the class path and
+// the default locale, or by an initialiser that is repeated.
+bool is_read_by_each_run(Thread& thread) {
+  bool is_repeated = false;
+  walk_java_frames(thread, [&](const JavaFrame& frame) {
+    const std::string_view holder = frame.method->holder->name();
+    if (frame.method->name() == "<clinit>") {
+      is_repeated = std::ranges::count(kPerProcessClasses, holder) != 0 || holder == "jdk/internal/loader/ClassLoaders";
+      return false;
+    }
+    is_repeated = frame.method == known(KnownMethod::System_initPhase1) ||
+                  (holder == "java/util/Locale" && frame.method->name() == "initDefault");
+    return !is_repeated;
+  });
+  return is_repeated;
+}
+
+Throws<Object*> read_property(Thread& thread, Object* table, Object* key) {
+  if (!is_read_by_each_run(thread)) property_keys().insert(text_of(key));
+  return TRY(call_virtual(thread, lookup_method(table->klass(), "get", "(Ljava/lang/Object;)Ljava/lang/Object;"),
+                          {table, key}))
+      .as<Object*>();
+}
+
+Throws<Object*> read_saved_property(Thread& thread, Object* key) {
+  return read_property(thread, get_static(loaded_boot_class("jdk/internal/misc/VM"), "savedProps"), key);
+}
+
+// The order of Set.of() decides the order of other work, which has to be the same in every dump.
+int64_t fixed_seed(Thread& /*thread*/) { return 1; }
+
+constexpr Builtin kBuiltins[] = {
+    {"java/util/Properties", "getProperty", "(Ljava/lang/String;)Ljava/lang/String;", builtin<&read_property>},
+    {"jdk/internal/misc/VM", "getSavedProperty", {}, builtin<&read_saved_property>},
+    {"jdk/internal/misc/CDS", "getRandomSeedForDumping", {}, builtin<&fixed_seed>},
+};
+
+void clear_field(const StaticField& name) {
+  const Class* holder = loaded_boot_class(name.holder);
+  const Field& field = *holder->find_field(name.name);
+  std::fill_n(&mirror_of(holder)->field<char>(field.offset), 1 << size_shift(field.type), 0);
+}
+
+// The cached forms hang from method types, which are interned weakly.
+void keep_method_types(Thread& thread) {
+  run_in_pause(thread, [] {
+    heap::for_each_object([](Object* object) {
+      if (object->klass() == known(KnownClass::MethodType)) add_root(*object->klass()->owner, object);
+    });
+  });
+}
+
+// Lets the library drop its entries for dead objects, so that no run finds a reference waiting.
+Throws<void> collect_until_settled(Thread& thread) {
+  for (heap::collect_fully(thread, CollectionCause::Explicit); heap::has_pending_references();
+       heap::collect_fully(thread, CollectionCause::Explicit)) {
+    TRY(call_static(thread, known(KnownClass::Reference), "processPendingReferences", "()V"));
+  }
+  return {};
+}
+
+void note_native_setups() {
+  std::vector<Method*> setups;
+  for_each_class([&](const Class& klass) {
+    if (!klass.is_initialized()) return;
+    for (const std::string_view name : {"registerNatives", "initIDs"}) {
+      Method* setup = klass.find_method(name, "()V");
+      if (setup != nullptr && setup->native_index >= builtin_count) setups.push_back(setup);
+    }
+  });
+  snapshot_state.native_setups = known(KnownClass::Object)->owner->arena.make_span<Near<Method>>(setups.size());
+  std::ranges::copy(setups, snapshot_state.native_setups.begin());
+}
+
+void check_objects(Thread& thread) {
+  run_in_pause(thread, [] {
+    heap::for_each_object([](Object* object) {
+      const Class& klass = *object->klass();
+      if (!klass.is_initialized() || object->lock_state() != LockState::Unlocked) {
+        fatal(format("the snapshot would hold a {} that is locked or belongs to this process", external_name(klass)));
+      }
+      if (klass.shape == Shape::SoftReference) field_of<int64_t>(object, KnownField::SoftReference_timestamp) = 0;
+    });
+  });
+}
+
+Throws<void> remove_process_state(Thread& thread) {
+  // initPhase1 adds the main thread to its group.
+  Object* group = get_reference(thread.java_thread, KnownField::Thread_group);
+  TRY(call(thread, known(KnownClass::ThreadGroup)->find_method("threadStartFailed"), {group, thread.java_thread}));
+  snapshot_state.main_thread = new_global_root(thread.java_thread, Strength::Strong);
+  Object* application_loader = get_static(loaded_boot_class("jdk/internal/loader/ClassLoaders"), "APP_LOADER");
+  set_reference(application_loader, offset_of(loaded_boot_class("jdk/internal/loader/BuiltinClassLoader"), "ucp"),
+                nullptr);
+
+  std::vector<Class*> classes;
+  for (const std::string_view name : kPerProcessClasses) {
+    if (Class* klass = loaded_boot_class(name)) classes.push_back(klass);
+  }
+  uninitialize(classes);
+  return {};
+}
+
+// Readable as the umask allows, and writable by nobody else.
+unsigned permitted_mode() {
+  const mode_t mask = umask(0);
+  umask(mask);
+  return 0644 & ~mask;
+}
+
+}  // namespace
+
+void record_usage() {
+  const std::string usage = describe_usage();
+  const std::span<const uint8_t> whole[] = {{reinterpret_cast<const uint8_t*>(usage.data()), usage.size()}};
+  if (!replace_file(std::string(options.RecordUsage), whole, permitted_mode())) {
+    LOG(Warning, Cache, "Could not write {}", options.RecordUsage);
+  }
+}
+
+void prepare_to_dump_snapshot() {
+  options.UseSharedSpaces = options.RequireSharedSpaces = false;
+  options.UseCompiler = false;
+  options.UseBiasedLocking = false;
+  options.ClassUnloading = false;
+  // With no collection before the last, objects lie in the order of their allocation.
+  options.NewSize = options.MaxNewSize = 256 * kMiB;
+  options.InitialHeapSize = options.MaxHeapSize = 512 * kMiB;
+  setenv("LC_ALL", "C.UTF-8", 1);
+  vm_arguments.patched_modules.push_back({"java.base", training_folder() + "/base"});
+}
+
+void watch_system_properties() {
+  builtin_count = native_binding_count();
+  register_builtins(kBuiltins);
+}
+
+Throws<void> dump_snapshot(Thread& thread) {
+  Class* warm_up = TRY(load_class(thread, bootstrap_loader(), "jdk/internal/vm/WarmUp"));
+  TRY(call_static(thread, warm_up, "run", "()V"));
+  keep_method_types(thread);
+  TRY(remove_process_state(thread));
+  const std::optional<std::string> usage = read_text_file(training_folder() + "/usage.txt");
+  if (!usage) return raise(thread, KnownClass::InternalError, "cannot read {}/usage.txt", training_folder());
+  TRY(prepare_usage(thread, *usage));
+  for (const StaticField& field : kPerProcessFields) clear_field(field);
+  TRY(collect_until_settled(thread));
+  clear_field({"java/lang/ref/SoftReference", "clock"});
+  field_of<int64_t>(thread.java_thread, KnownField::Thread_eetop) = 0;
+  check_objects(thread);
+  note_native_setups();
+
+  std::string keys;
+  for (const std::string& key : property_keys()) keys += key + '\n';
+  if (!write_snapshot(std::string(options.DumpSnapshot), permitted_mode(), freeze_records(builtin_count), keys)) {
+    write_error(format("Could not write the snapshot {}\n", options.DumpSnapshot));
+    _exit(1);
+  }
+  _exit(0);
+}
+
+}  // namespace dewar
