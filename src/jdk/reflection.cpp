@@ -115,8 +115,7 @@ Throws<Object*> reflect_field(Thread& thread, Field* field) {
                                                field->access & kFieldModifiers, field->image().attributes)));
   TRY(field_layout.name.try_set(member, intern(thread, field->name())));
   TRY(field_type.try_set(member, load_mirror(thread, *holder, field->descriptor())));
-  field_trusted_final.in<bool>(member) =
-      field->is(kFinal) && (field->is(kStatic) || holder->is_hidden || is_record(*holder));
+  field_trusted_final.in<bool>(member) = is_trusted_final(*field);
   return member.get();
 }
 

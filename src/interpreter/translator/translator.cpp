@@ -6,6 +6,7 @@
 
 #include "base/options.h"
 #include "base/system.h"
+#include "interpreter/translator/locals.h"
 #include "interpreter/translator/operations.h"
 #include "model/known.h"
 
@@ -47,14 +48,13 @@ class Translator {
   Translator(Method& method, const CodeAttribute& attribute)
       : method_(method),
         attribute_(attribute),
-        local_count_(std::max<uint32_t>(attribute.max_locals, method.argument_count) +
-                     (method.is(kSynchronized) ? 1 : 0)),
+        locals_(method, attribute),
+        local_count_(locals_.register_count() + (method.is(kSynchronized) ? 1 : 0)),
         code_(attribute.bytecode.size()),
         stack_(code_, local_count_, attribute.max_stack),
         operations_(method, code_, stack_) {}
 
   const RegisterCode* run() {
-    if (local_count_ >= UINT16_MAX) return nullptr;
     if (method_.is(kSynchronized)) lock();
     const uint32_t body_start = code_.pc();
     if (attribute_.bytecode.empty()) {
@@ -105,19 +105,6 @@ class Translator {
     if (method_.is(kSynchronized)) code_.emit(Op::MonitorExit, {lock_register()});
     if (!has_result) return code_.emit(Op::ReturnVoid);
     stack_.emit(Op::ReturnInt + position_of(kind_of(method_.result)), 1);
-  }
-
-  // A long argument takes two of the bytecode's locals but one register, so the second halves go after the arguments.
-  void number_locals() {
-    registers_.reserve(attribute_.max_locals);
-    Register argument = 0;
-    Register other = method_.argument_count;
-    if (!method_.is(kStatic)) registers_.push_back(argument++);
-    for (const std::string_view parameter : Parameters(method_.descriptor())) {
-      registers_.push_back(argument++);
-      if (is_wide(basic_type_of(parameter[0]))) registers_.push_back(other++);
-    }
-    while (registers_.size() < attribute_.max_locals) registers_.push_back(other++);
   }
 
   [[nodiscard]] uint32_t branch_target(uint32_t index) const {
@@ -179,7 +166,6 @@ class Translator {
   }
 
   bool translate_body() {
-    number_locals();
     find_block_starts();
     subroutines_.push_back({});
     if (method_.holder->super == nullptr && method_.name() == "<init>") code_.emit(Op::RegisterFinalizer, {0});
@@ -293,12 +279,12 @@ class Translator {
   }
 
   void load_local(int kind_position, uint32_t local) {
-    stack_.push({.kind = static_cast<Kind>("IJFDA"[kind_position]), .place = registers_[local]});
+    stack_.push({.kind = static_cast<Kind>("IJFDA"[kind_position]), .place = locals_[local]});
   }
 
   void store_local(uint32_t local) {
     if (stack_.peek().subroutine != 0) subroutines_[stack_.peek().subroutine].address_locals.push_back(local);
-    stack_.store_local(registers_[local]);
+    stack_.store_local(locals_[local]);
   }
 
   // Returns whether the block goes on.
@@ -311,8 +297,8 @@ class Translator {
       return false;
     }
     if (code == Iinc) {
-      stack_.detach(registers_[local]);
-      code_.emit(Op::AddIntImmediate, {registers_[local], registers_[local]});
+      stack_.detach(locals_[local]);
+      code_.emit(Op::AddIntImmediate, {locals_[local], locals_[local]});
       code_.append_word(static_cast<uint32_t>(step));
     } else if (code <= Aload) {
       load_local(code - Iload, local);
@@ -399,12 +385,12 @@ class Translator {
 
   Method& method_;
   const CodeAttribute attribute_;
+  const Locals locals_;
   const uint32_t local_count_;
   CodeBuffer code_;
   OperandStack stack_;
   Operations operations_;
 
-  std::vector<Register> registers_;  // By the bytecode's local.
   std::vector<uint8_t> starts_block_;
   std::vector<Block> blocks_;
   std::vector<uint32_t> method_blocks_;  // By index, for the ordinary blocks outside any subroutine.

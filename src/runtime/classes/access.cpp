@@ -1,8 +1,11 @@
 // Who may use which class and member (JVMS 5.4.4).
 #include "runtime/classes/access.h"
 
+#include "gc/access.h"
 #include "runtime/classes/records.h"
+#include "runtime/classes/wording.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/threads/monitors.h"
 
 namespace dewar {
 namespace {
@@ -33,12 +36,25 @@ Class* peek_nest_host(Class* klass) {
   return index == 0 || claimed != nullptr ? settle_nest_host(klass, claimed) : nullptr;
 }
 
-std::string module_title(const Class& klass) {
+std::string module_title(Thread& thread, const Class& klass) {
   const std::string_view name = module_name_of(klass);
   if (!name.empty()) return format("module {}", name);
-  const Object* module = java_module_of(klass);
-  const bool has_hash = module != nullptr && module->lock_state() != LockState::Biased && module->hash != 0;
-  return has_hash ? format("unnamed module @{:#x}", module->hash) : "unnamed module";
+  return format("unnamed module @{:#x}", identity_hash(thread, java_module_of(klass)));
+}
+
+// Why a class is not in the nest that it names; empty if it is, or names none. Its nest host has been settled.
+std::string describe_nest_fault(Thread& thread, Class* klass) {
+  const uint16_t index = nest_host_index(*klass);
+  if (index == 0 || klass->is_hidden || klass->nest_host != klass) return {};
+  const Class* claimed = resolve_class(thread, klass, index).value_or(nullptr);
+  if (claimed == nullptr) {
+    return format("Nest host resolution of {} with host {} failed: {}", external_name(*klass),
+                  klass->image->indirect_text(index), describe_throwable(take_exception(thread)));
+  }
+  return format("Type {} (loader: {}) is not a nest member of type {} (loader: {}): {}", external_name(*klass),
+                describe_loader(klass->loader), external_name(*claimed), describe_loader(claimed->loader),
+                is_same_package(klass, claimed) ? "current type is not listed as a nest member"
+                                                : "types are in different packages");
 }
 
 }  // namespace
@@ -83,22 +99,39 @@ bool is_known_accessible(Class* from, Class* named, const Member& member) {
 
 Throws<bool> can_access_member(Thread& thread, Class* from, Class* named, const Member& member) {
   if (is_known_accessible(from, named, member)) return true;
-  if (!member.is(kPrivate) || !is_same_package(from, member.holder)) return false;
+  if (!member.is(kPrivate)) return false;
   const Class* host = TRY(nest_host_of(thread, from));
   return host == TRY(nest_host_of(thread, member.holder));
 }
 
-std::string describe_modules_of(const Class& first, const Class& second) {
-  if (first.package->module == second.package->module) {
-    return format("{} and {} are in {}", external_name(first), external_name(second), describe_module_of(first));
-  }
-  return format("{} is in {}; {} is in {}", external_name(first), describe_module_of(first), external_name(second),
-                describe_module_of(second));
+Throws<void> check_class_access(Thread& thread, Class* from, Class* target) {
+  TRY(check_package_access(thread, from->loader, get_reference(mirror_of(from), KnownField::Class_protectionDomain),
+                           target));
+  if (can_access_class(from, target)) return {};
+  const Class& element = *element_class_of(target);
+  if (element.is(kPublic))
+    return raise(thread, KnownClass::IllegalAccessError, describe_module_denial(thread, *from, element));
+  return raise(thread, KnownClass::IllegalAccessError, "failed to access class {} from class {} ({})",
+               external_name(element), external_name(*from), describe_modules_of(element, *from));
 }
 
-std::string describe_module_denial(const Class& from, const Class& target) {
-  const std::string from_module = module_title(from);
-  const std::string target_module = module_title(target);
+Thrown raise_inaccessible_member(Thread& thread, Class* from, const Member& member, std::string_view what) {
+  const char* restriction = member.is(kPrivate) ? "private " : member.is(kProtected) ? "protected " : "";
+  std::string message =
+      format("class {} tried to access {}{}{} ({})", external_name(*from), member.is(kAbstract) ? "abstract " : "",
+             restriction, what, describe_modules_of(*from, *member.holder));
+  if (member.is(kPrivate)) {
+    const std::string own = describe_nest_fault(thread, from);
+    const std::string other = describe_nest_fault(thread, member.holder);
+    if (!own.empty() || !other.empty())
+      message += format(", ({}{}{})", own, own.empty() || other.empty() ? "" : ", ", other);
+  }
+  return raise(thread, KnownClass::IllegalAccessError, message);
+}
+
+std::string describe_module_denial(Thread& thread, const Class& from, const Class& target) {
+  const std::string from_module = module_title(thread, from);
+  const std::string target_module = module_title(thread, target);
   const std::string reason =
       module_access(*from.package->module, *target.package) == ModuleAccess::NotRead
           ? format("{} does not read {}", from_module, target_module)

@@ -1,4 +1,4 @@
-// Access control for members (JVMS 5.4.4), and the words that explain a refusal.
+// Access control (JVMS 5.4.4). Each check that fails says why.
 #pragma once
 
 #include "runtime/classes/modules.h"
@@ -10,13 +10,14 @@ namespace dewar {
 // that is not known yet.
 bool is_known_accessible(Class* from, Class* named, const Member& member);
 Throws<bool> can_access_member(Thread& thread, Class* from, Class* named, const Member& member);
+// The checks on a class that `from` has loaded by name: the security manager's, then the specification's.
+Throws<void> check_class_access(Thread& thread, Class* from, Class* target);
+// `what` is "field p.A.f" or "method 'void p.A.m()'".
+Thrown raise_inaccessible_member(Thread& thread, Class* from, const Member& member, std::string_view what);
+// Why `from` cannot use a public class.
+std::string describe_module_denial(Thread& thread, const Class& from, const Class& target);
 
 // Whether a NestMembers or PermittedSubclasses attribute has that name.
 bool lists_class(const ClassImage& image, Bytes attribute, std::string_view name);
-
-// "A and B are in unnamed module of loader 'app'"
-std::string describe_modules_of(const Class& first, const Class& second);
-// Why `from` cannot use a public class.
-std::string describe_module_denial(const Class& from, const Class& target);
 
 }  // namespace dewar

@@ -4,9 +4,11 @@
 #include "gc/access.h"
 #include "gc/roots.h"
 #include "runtime/calls.h"
+#include "runtime/classes/access.h"
 #include "runtime/classes/linking.h"
 #include "runtime/classes/loaders.h"
 #include "runtime/classes/resolution.h"
+#include "runtime/classes/wording.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
@@ -36,9 +38,8 @@ Record* settled_record(Class* from, uint16_t index) {
 
 Throws<Class*> accessible_type(Thread& thread, Class* accessor, std::string_view descriptor) {
   Class* type = TRY(load_type(thread, accessor->loader, descriptor));
-  if (type->is_primitive() || can_access_class(accessor, type)) return type;
-  return raise(thread, KnownClass::IllegalAccessError, "failed to access class {} from class {}", external_name(*type),
-               external_name(*accessor));
+  TRY(check_class_access(thread, accessor, type));
+  return type;
 }
 
 // A MethodType for a method descriptor; a Class for a field's.
@@ -60,6 +61,14 @@ Throws<Object*> method_handle_constant(Thread& thread, Class* from, uint16_t ind
                  owner->name(), source_signature({}, member.name, member.descriptor), index,
                  owner->is(kInterface) ? "MethodRef" : "InterfaceMethodRef",
                  owner->is(kInterface) ? "InterfaceMethodRef" : "MethodRef");
+  }
+  // JVMS 5.4.3.5: the member comes before its type. The library checks access to a field itself.
+  if (from->image->tag(member_index) == ConstantTag::Field) {
+    const Field* field = TRY(resolve_field(thread, nullptr, owner, member.name, member.descriptor));
+    TRY(constrain_field(thread, from, *field));
+  } else {
+    const Method* method = TRY(resolve_method(thread, from, member_index));
+    TRY(check_call_kind(thread, static_cast<ReferenceKind>(bytes[0]) == ReferenceKind::InvokeStatic, *owner, *method));
   }
   TRY(require(thread, KnownClass::MethodHandleNatives));
   const Rooted<> type(thread, TRY(type_object(thread, from, member.descriptor)));
@@ -184,8 +193,8 @@ Throws<LinkedCall*> link_polymorphic_call(Thread& thread, Class* from, uint16_t 
   const Method* declared = TRY(resolve_method(thread, from, index));
   const MemberConstant member = from->image->member(index);
   if (!is_signature_polymorphic(*declared)) {
-    return raise(thread, KnownClass::NoSuchMethodError, "'{}'",
-                 source_signature(declared->holder->name(), member.name, member.descriptor));
+    return raise(thread, KnownClass::NoSuchMethodError,
+                 quote_method(*declared->holder, member.name, member.descriptor));
   }
   return settle<LinkedCall>(thread, from, resolution_state(from, polymorphic_state_index(from, index)), [&] {
     return link_call(thread, from, true, [&](const Rooted<Array>& appendix) -> Throws<Object*> {

@@ -57,28 +57,34 @@ bool add_constraint(std::string_view name, Loader& first, Loader& second) {
   return true;
 }
 
-// Consumes the descriptor up to the next class name outside java.*, where each name has only one class. Empty at the
-// end.
-std::string_view next_contested_name(std::string_view& descriptor) {
+struct NamedType {
+  std::string_view element;  // Empty if there is none.
+  std::string_view whole;    // The same, unless it is an array.
+};
+
+// Consumes the descriptor up to the next class name outside java.*, where each name has only one class.
+NamedType next_contested_type(std::string_view& descriptor) {
   for (size_t start = descriptor.find('L'); start != std::string_view::npos; start = descriptor.find('L')) {
     const size_t end = descriptor.find(';', start);
     if (end == std::string_view::npos) break;
     const std::string_view name = descriptor.substr(start + 1, end - start - 1);
+    while (start > 0 && descriptor[start - 1] == '[') --start;
+    const std::string_view type = descriptor.substr(start, end + 1 - start);
     descriptor.remove_prefix(end + 1);
-    if (!is_reserved_name(name)) return name;
+    if (!is_reserved_name(name)) return {name, class_name_of(type)};
   }
   return {};
 }
 
 }  // namespace
 
-bool needs_constraints(std::string_view descriptor) { return !next_contested_name(descriptor).empty(); }
+bool needs_constraints(std::string_view descriptor) { return !next_contested_type(descriptor).element.empty(); }
 
 std::string_view add_constraints(std::string_view descriptor, Loader* first, Loader* second) {
   if (first == second) return {};
   for (;;) {
-    const std::string_view name = next_contested_name(descriptor);
-    if (name.empty() || !add_constraint(name, *first, *second)) return name;
+    const NamedType type = next_contested_type(descriptor);
+    if (type.element.empty() || !add_constraint(type.element, *first, *second)) return type.whole;
   }
 }
 

@@ -7,7 +7,8 @@ namespace dewar {
 
 // False if no two loaders can disagree about a class that the field or method descriptor names.
 bool needs_constraints(std::string_view descriptor);
-// Makes both loaders agree on each class that the descriptor names. Gives the one on which they cannot, or nothing.
+// Makes both loaders agree on each class that the descriptor names. If they cannot, gives the name of
+// the class, or array of it, that they differ on.
 std::string_view add_constraints(std::string_view descriptor, Loader* first, Loader* second);
 // The class that the loader is bound to give for this name, if there is one.
 Class* constrained_class(const Loader& loader, std::string_view name) REQUIRES(class_lock);

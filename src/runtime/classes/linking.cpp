@@ -4,9 +4,10 @@
 #include <vector>
 
 #include "base/options.h"
-#include "runtime/classes/access.h"
 #include "runtime/classes/constraints.h"
 #include "runtime/classes/member_lookup.h"
+#include "runtime/classes/resolution.h"
+#include "runtime/classes/wording.h"
 #include "runtime/objects/exceptions.h"
 
 namespace dewar {
@@ -21,13 +22,24 @@ Throws<void> constrain_override(Thread& thread, const Class& klass, const Method
   if (below.loader == above.loader) return {};
   const std::string_view contested = add_constraints(selected.descriptor(), below.loader, above.loader);
   if (contested.empty()) return {};
+  if (above.is(kInterface)) {
+    return raise(
+        thread, KnownClass::LinkageError,
+        "loader constraint violation in interface itable initialization for class {}: when selecting method {} "
+        "the class loader {} for super interface {}, and the class loader {} of the selected method's {}, {} "
+        "have different Class objects for the type {} used in the signature ({}; {})",
+        external_name(klass), quote_method(above, overridden), describe_loader(above.loader), external_name(above),
+        describe_loader(below.loader), describe_kind(below), external_name(below), dotted(contested),
+        describe_origin(above), describe_origin(below));
+  }
   return raise(
       thread, KnownClass::LinkageError,
-      "loader constraint violation for class {}: when selecting overriding method '{}' the class loader {} of the "
-      "selected method's type {} and the class loader {} for its super type {} have different Class objects for "
-      "the type {} used in the signature ({})",
-      external_name(klass), source_signature(selected), describe_loader(below.loader), external_name(below),
-      describe_loader(above.loader), external_name(above), dotted(contested), describe_modules_of(below, above));
+      "loader constraint violation for class {}: when selecting overriding method {} the class loader {} of the "
+      "selected method's type {}, and the class loader {} for its super type {} have different Class objects for "
+      "the type {} used in the signature ({}; {})",
+      external_name(klass), quote_method(below, selected), describe_loader(below.loader), external_name(below),
+      describe_loader(above.loader), external_name(above), dotted(contested), describe_origin(below),
+      describe_origin(above));
 }
 
 Throws<void> constrain_overrides(Thread& thread, Class& klass) {

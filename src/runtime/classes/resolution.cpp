@@ -4,9 +4,9 @@
 // those keep their supertypes.
 #include "runtime/classes/resolution.h"
 
-#include "gc/access.h"
 #include "runtime/classes/access.h"
 #include "runtime/classes/constraints.h"
+#include "runtime/classes/wording.h"
 #include "runtime/objects/exceptions.h"
 
 namespace dewar {
@@ -38,13 +38,8 @@ Record* peek(Class* from, uint16_t index, const Attempt& attempt) {
 Throws<Class*> load_accessible_class(Thread& thread, Class* from, uint16_t index) {
   if (index == from->image->this_class) return from;  // The only way to name a hidden class.
   Class* target = TRY(load_class(thread, from->loader, from->image->indirect_text(index)));
-  TRY(check_package_access(thread, from->loader, get_reference(mirror_of(from), KnownField::Class_protectionDomain),
-                           target));
-  if (can_access_class(from, target)) return target;
-  const Class& element = *element_class_of(target);
-  if (element.is(kPublic)) return raise(thread, KnownClass::IllegalAccessError, describe_module_denial(*from, element));
-  return raise(thread, KnownClass::IllegalAccessError, "failed to access class {} from class {} ({})",
-               external_name(element), external_name(*from), describe_modules_of(element, *from));
+  TRY(check_class_access(thread, from, target));
+  return target;
 }
 
 // An array's clone() is public, although it is Object's.
@@ -54,38 +49,45 @@ bool is_constrained(const Class* from, const Member& member, std::string_view de
   return from->loader != member.holder->loader && !from->skips_checks && needs_constraints(descriptor);
 }
 
-std::string_view restriction_of(const Member& member) {
-  if (member.is(kPrivate)) return "private ";
-  return member.is(kProtected) ? "protected " : "";
-}
-
 bool expects_interface(const Class* from, uint16_t index) {
   return from->image->tag(index) == ConstantTag::InterfaceMethod;
 }
 
 }  // namespace
 
+Throws<void> constrain_field(Thread& thread, Class* caller, const Field& field) {
+  if (!is_constrained(caller, field, field.descriptor())) return {};
+  const Class& holder = *field.holder;
+  const std::string contested = dotted(add_constraints(field.descriptor(), caller->loader, holder.loader));
+  if (contested.empty()) return {};
+  return raise(
+      thread, KnownClass::LinkageError,
+      "loader constraint violation: when resolving field \"{}\" of type {}, the class loader {} of the current "
+      "class, {}, and the class loader {} for the field's defining {}, {}, have different Class objects for type {} "
+      "({}; {})",
+      field.name(), contested, describe_loader(caller->loader), external_name(*caller), describe_loader(holder.loader),
+      describe_kind(holder), external_name(holder), contested, describe_origin(*caller), describe_origin(holder));
+}
+
+Throws<void> check_call_kind(Thread& thread, bool is_static_call, const Class& named, const Method& method) {
+  if (method.is(kStatic) == is_static_call) return {};
+  const char* expectation = is_static_call         ? "Expected static"
+                            : named.is(kInterface) ? "Expected instance not static"
+                                                   : "Expecting non-static";
+  return raise(thread, KnownClass::IncompatibleClassChangeError, "{} method {}", expectation,
+               quote_method(*method.holder, method));
+}
+
 Throws<Field*> resolve_field(Thread& thread, Class* caller, Class* in, std::string_view name,
                              std::string_view descriptor) {
   Field* field = lookup_field(in, name, descriptor);
   if (field == nullptr) return raise(thread, KnownClass::NoSuchFieldError, name);
   if (caller == nullptr) return field;
-  const Class& holder = *field->holder;
-  if (!TRY(can_access_member(thread, caller, in, *field))) {
-    return raise(thread, KnownClass::IllegalAccessError, "class {} tried to access {}field {}.{} ({})",
-                 external_name(*caller), restriction_of(*field), external_name(holder), name,
-                 describe_modules_of(*caller, holder));
-  }
-  if (!is_constrained(caller, *field, descriptor)) return field;
-  const std::string_view contested = add_constraints(descriptor, caller->loader, holder.loader);
-  if (contested.empty()) return field;
-  return raise(
-      thread, KnownClass::LinkageError,
-      "loader constraint violation: when resolving field \"{}\" of type {}, the class loader {} of the current "
-      "class, {}, and the class loader {} for the field's defining class, {}, have different Class objects for type {} "
-      "({})",
-      name, dotted(contested), describe_loader(caller->loader), external_name(*caller), describe_loader(holder.loader),
-      external_name(holder), dotted(contested), describe_modules_of(*caller, holder));
+  if (!TRY(can_access_member(thread, caller, in, *field)))
+    return raise_inaccessible_member(thread, caller, *field,
+                                     format("field {}.{}", external_name(*field->holder), name));
+  TRY(constrain_field(thread, caller, *field));
+  return field;
 }
 
 Throws<Method*> resolve_method(Thread& thread, Class* caller, Class* in, std::string_view name,
@@ -96,25 +98,22 @@ Throws<Method*> resolve_method(Thread& thread, Class* caller, Class* in, std::st
                  expects_interface ? "interface" : "class");
   }
   Method* method = lookup_method(in, name, descriptor);
-  if (method == nullptr)
-    return raise(thread, KnownClass::NoSuchMethodError, "'{}'", source_signature(in->name(), name, descriptor));
+  if (method == nullptr) return raise(thread, KnownClass::NoSuchMethodError, quote_method(*in, name, descriptor));
   if (caller == nullptr) return method;
   const Class& holder = *method->holder;
-  if (!is_array_clone(in, *method) && !TRY(can_access_member(thread, caller, in, *method))) {
-    return raise(thread, KnownClass::IllegalAccessError, "class {} tried to access {}{}method '{}' ({})",
-                 external_name(*caller), method->is(kAbstract) ? "abstract " : "", restriction_of(*method),
-                 source_signature(*method), describe_modules_of(*caller, holder));
-  }
+  if (!is_array_clone(in, *method) && !TRY(can_access_member(thread, caller, in, *method)))
+    return raise_inaccessible_member(thread, caller, *method, "method " + quote_method(holder, name, descriptor));
   if (!is_constrained(caller, *method, method->descriptor())) return method;
   const std::string_view contested = add_constraints(method->descriptor(), caller->loader, holder.loader);
   if (contested.empty()) return method;
   return raise(
       thread, KnownClass::LinkageError,
-      "loader constraint violation: when resolving {}method '{}' the class loader {} of the current class, {}, "
+      "loader constraint violation: when resolving {}method {} the class loader {} of the current class, {}, "
       "and the class loader {} for the method's defining class, {}, have different Class objects for the type {} used "
-      "in the signature ({})",
-      expects_interface ? "interface " : "", source_signature(*method), describe_loader(caller->loader), caller->name(),
-      describe_loader(holder.loader), holder.name(), contested, describe_modules_of(*caller, holder));
+      "in the signature ({}; {})",
+      expects_interface ? "interface " : "", quote_method(*in, *method), describe_loader(caller->loader),
+      caller->name(), describe_loader(holder.loader), holder.name(), contested, describe_origin(*caller),
+      describe_origin(holder));
 }
 
 Throws<Class*> resolve_class(Thread& thread, Class* from, uint16_t index) {

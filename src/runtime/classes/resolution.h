@@ -22,6 +22,10 @@ Throws<Field*> resolve_field(Thread& thread, Class* caller, Class* in, std::stri
                              std::string_view descriptor);
 Throws<Method*> resolve_method(Thread& thread, Class* caller, Class* in, std::string_view name,
                                std::string_view descriptor, bool expects_interface);
+// The loader constraint of a field that `caller` uses.
+Throws<void> constrain_field(Thread& thread, Class* caller, const Field& field);
+// A method must be static exactly if its call is.
+Throws<void> check_call_kind(Thread& thread, bool is_static_call, const Class& named, const Method& method);
 // Only the lookup steps, through superclasses and superinterfaces. Null if there is none.
 Field* lookup_field(Class* in, std::string_view name, std::string_view descriptor);
 Method* lookup_method(Class* in, std::string_view name, std::string_view descriptor);
@@ -29,7 +33,7 @@ bool is_signature_polymorphic(const Method& method);
 
 // Selection for a method that an interface declares. Null if it is an error. No safepoint.
 Method* select_interface_method_slowly(Class* receiver, Method* resolved);
-// What invokevirtual or invokeinterface runs. Null if that is an error. No safepoint.
+// What invokevirtual or invokeinterface runs. Null if that is an error for either. No safepoint.
 inline Method* try_select_method(Class* receiver, Method* resolved) {
   if (resolved->vtable_index != Method::kNoVtableIndex) {
     Method* selected = receiver->vtable()[resolved->vtable_index];
@@ -40,11 +44,13 @@ inline Method* try_select_method(Class* receiver, Method* resolved) {
   return answer != AnswerCache::kUnknown ? pointer_to<Method>(answer)
                                          : select_interface_method_slowly(receiver, resolved);
 }
+// What invokevirtual runs where try_select_method gave null: a method that only invokeinterface needs to be public.
+Method* select_restricted_method(Class* receiver, Method* resolved);
 // Says why try_select_method gave null: AbstractMethodError, IllegalAccessError or IncompatibleClassChangeError.
 Thrown raise_selection_error(Thread& thread, Class* receiver, Method* resolved);
 // What invokespecial in `from` runs, for a method resolved in class `named`. Null if that is an error. No safepoint.
 Method* try_select_special(Class* from, Class* named, Method* resolved);
-// With every linking error of invokespecial.
+// With the linking errors that only invokespecial has. `resolved` is not static.
 Throws<Method*> select_special(Thread& thread, Class* from, Class* named, Method* resolved);
 
 // A state word is 0 until its reference is resolved. Then it holds a record's (even) address, or an odd failure.

@@ -1,15 +1,11 @@
 // Which method a call runs (JVMS 5.4.6, and invokespecial in 6.5).
 #include "runtime/classes/member_lookup.h"
 #include "runtime/classes/resolution.h"
+#include "runtime/classes/wording.h"
 #include "runtime/objects/exceptions.h"
 
 namespace dewar {
 namespace {
-
-std::string_view kind_of(const Class& klass) {
-  if (klass.is(kInterface)) return "interface";
-  return klass.is(kAbstract) ? "abstract class" : "class";
-}
 
 std::string_view abstract_prefix(const Method& method) { return method.is(kAbstract) ? "abstract " : ""; }
 
@@ -46,6 +42,12 @@ Method* select_interface_method_slowly(Class* receiver, Method* resolved) {
   return selected;
 }
 
+Method* select_restricted_method(Class* receiver, Method* resolved) {
+  if (!resolved->holder->is(kInterface) || !receiver->is_subtype_of(resolved->holder)) return nullptr;
+  Method* selected = find_implementation(*receiver, *resolved);
+  return selected != nullptr && !selected->is(kAbstract) ? selected : nullptr;
+}
+
 Thrown raise_selection_error(Thread& thread, Class* receiver, Method* resolved) {
   const Class& holder = *resolved->holder;
   if (!receiver->is_subtype_of(&holder)) {
@@ -59,13 +61,12 @@ Thrown raise_selection_error(Thread& thread, Class* receiver, Method* resolved) 
     const InterfaceMethods found = maximally_specific_methods(*receiver, MemberKey(*resolved));
     if (found.second_default != nullptr) return raise_conflict(thread, found);
   } else if (holder.is(kInterface) && !selected->is(kPublic)) {
-    return raise(thread, KnownClass::IllegalAccessError, "'{}'",
-                 source_signature(receiver->name(), selected->name(), selected->descriptor()));
+    return raise(thread, KnownClass::IllegalAccessError, quote_method(*receiver, *selected));
   }
-  std::string message =
-      format("Receiver class {} does not define or inherit an implementation of the resolved method '{}{}' of {} {}.",
-             external_name(*receiver), abstract_prefix(*resolved),
-             source_signature({}, resolved->name(), resolved->descriptor()), kind_of(holder), external_name(holder));
+  std::string message = format(
+      "Receiver class {} does not define or inherit an implementation of the resolved method '{}{}' of {} {}.",
+      external_name(*receiver), abstract_prefix(*resolved),
+      source_signature({}, resolved->name(), resolved->descriptor()), describe_kind(holder), external_name(holder));
   if (selected != nullptr && selected != resolved)
     message += format(" Selected method is '{}{}'.", abstract_prefix(*selected), source_signature(*selected));
   return raise(thread, KnownClass::AbstractMethodError, message);
@@ -80,20 +81,16 @@ Method* try_select_special(Class* from, Class* named, Method* resolved) {
 
 Throws<Method*> select_special(Thread& thread, Class* from, Class* named, Method* resolved) {
   if (Method* selected = try_select_special(from, named, resolved)) return selected;
-  const std::string signature = source_signature(named->name(), resolved->name(), resolved->descriptor());
   if (is_constructor(*resolved)) {
     return raise(thread, KnownClass::NoSuchMethodError, "{}: method '{}' not found", external_name(*named),
                  source_signature({}, resolved->name(), resolved->descriptor()));
   }
-  if (resolved->is(kStatic))
-    return raise(thread, KnownClass::IncompatibleClassChangeError, "Expected instance not static method '{}'",
-                 signature);
   const Class& start = *special_start(from, named);
   if (find_special(start, *resolved) == nullptr) {
     const InterfaceMethods found = maximally_specific_methods(start, MemberKey(*resolved));
     if (found.second_default != nullptr) return raise_conflict(thread, found);
   }
-  return raise(thread, KnownClass::AbstractMethodError, "'{}'", signature);
+  return raise(thread, KnownClass::AbstractMethodError, quote_method(*resolved->holder, *resolved));
 }
 
 }  // namespace dewar

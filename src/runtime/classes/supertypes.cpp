@@ -3,6 +3,7 @@
 
 #include "runtime/classes/access.h"
 #include "runtime/classes/records.h"
+#include "runtime/classes/wording.h"
 #include "runtime/objects/exceptions.h"
 
 namespace dewar {
@@ -24,7 +25,7 @@ class Derivation {
         return raise(thread, KnownClass::ClassCircularityError, draft_.name());
       }
     }
-    if (wanted_ == draft_.name()) return raise(thread, KnownClass::ClassCircularityError, wanted_);
+    if (wanted_ == draft_.image->name()) return raise(thread, KnownClass::ClassCircularityError, wanted_);
     return load_class(thread, draft_.loader, wanted_);
   }
 
@@ -45,8 +46,9 @@ bool is_permitted(const Class& draft, const Class& super) {
 Throws<void> check_access(Thread& thread, Class& draft, Class& super) {
   if (can_access_class(&draft, &super)) return {};
   if (super.is(kPublic)) {
-    return raise(thread, KnownClass::IllegalAccessError, "{} access check failed: {}",
-                 super.is(kInterface) ? "superinterface" : "superclass", describe_module_denial(draft, super));
+    return raise(thread, KnownClass::IllegalAccessError, "{} check failed: {}",
+                 super.is(kInterface) ? "superinterface" : "superclass access",
+                 describe_module_denial(thread, draft, super));
   }
   const char* role = super.is(kInterface)  ? "superinterface"
                      : super.is(kAbstract) ? "abstract superclass"
