@@ -67,7 +67,7 @@ SiteFacts Program::site(Method& method, const Instruction& instruction) {
   const Site& live = method.sites.get()[instruction.site()];
   const Site linked = load_acquire(live.link) != 0 ? live : peek_site(method, instruction.pc());
   if (linked.link == 0) return {};
-  SiteFacts facts{.record = linked.as<void>()};
+  SiteFacts facts{.record = linked.as<void>(), .is_virtual_call = instruction.op() == Op::InvokeVirtual};
   const Op op = instruction.op();
   if (op >= Op::GetInt && op <= Op::PutShort) keep(linked.as<Field>()->holder);
   if (op >= Op::GetStaticInt && op <= Op::InstanceOf) keep(linked.as<Class>());

@@ -32,6 +32,7 @@ struct SiteFacts {
   Class* named_interface = nullptr;  // Of a call whose receiver must be checked against it.
   Class* seen[2] = {};               // The receivers' or operands' classes, in the order they came.
   bool has_seen_more = false;
+  bool is_virtual_call = false;
 };
 
 struct DynamicCall {

@@ -6,6 +6,8 @@
 #include <cmath>
 
 #include "base/address_plan.h"
+#include "base/format.h"
+#include "base/option_table.h"
 #include "base/options.h"
 #include "base/system.h"
 #include "gc/space.h"
@@ -21,6 +23,9 @@ constexpr int kIdleWindowsToShrink = 6;
 constexpr size_t kFirstHeadroom = 24 * kMiB;
 constexpr size_t kSmallestHeadroom = 8 * kMiB;
 constexpr size_t kSmallestHeap = 2 * kMiB;
+// The rest of the region is for the young generation, and for the image space and the gaps between spaces.
+constexpr size_t kLargestHeap = kHeapRegion.size - std::min(kHeapRegion.size / 2, 2 * kGiB);
+constexpr size_t kBesideGenerations = 128 * kMiB;
 constexpr size_t kSmallestEden = 64 * kKiB;
 constexpr size_t kAdaptiveSurvivorRatio = 4;
 
@@ -33,9 +38,22 @@ size_t default_maximum() {
   const double chosen = on_small_machine < kSmallMachineHeap
                             ? on_small_machine
                             : std::max(percent * options.MaxRAMPercentage, kSmallMachineHeap);
-  const size_t addressable = kHeapRegion.size - std::min(kHeapRegion.size / 2, 2 * kGiB);
-  const auto bounded = static_cast<size_t>(std::clamp(chosen, real(kSmallestHeap), real(addressable)));
+  const auto bounded = static_cast<size_t>(std::clamp(chosen, real(kSmallestHeap), real(kLargestHeap)));
   return std::max(bounded, options.InitialHeapSize);
+}
+
+// -Xmx is a ceiling, and few programs that are given a huge one come near it: they start with the highest there is.
+size_t fit_heap_region(size_t asked) {
+  const size_t granted = std::min(asked, kLargestHeap);
+  if (granted < asked) {
+    warn_about_option(format("a heap of {} MB is beyond the reach of 32-bit references; the ceiling is {} MB",
+                             asked / kMiB, granted / kMiB));
+  }
+  const size_t young_room = kHeapRegion.size - kBesideGenerations - granted;
+  options.InitialHeapSize = std::min(options.InitialHeapSize, granted);
+  options.NewSize = std::min(options.NewSize, young_room);
+  options.MaxNewSize = std::min(options.MaxNewSize, young_room);
+  return granted;
 }
 
 uint32_t oldest_age() {
@@ -51,10 +69,9 @@ std::expected<HeapLimits, std::string> choose_heap_limits() {
   if (options.InitialHeapSize > asked) {
     return std::unexpected("Initial heap size set to a larger value than the maximum heap size");
   }
-  if (asked > kHeapRegion.size) return std::unexpected("A heap of 30 GB or more is not supported");
   if (options.SurvivorRatio < 1) return std::unexpected("SurvivorRatio must be at least 1");
 
-  HeapLimits limits{.maximum = align_up(asked, kHugePageSize), .initial = options.InitialHeapSize};
+  HeapLimits limits{.maximum = align_up(fit_heap_region(asked), kHugePageSize), .initial = options.InitialHeapSize};
   const bool fixed = options.NewSize != 0 && options.MaxNewSize != 0 && options.NewSize >= options.MaxNewSize;
   limits.survivor_ratio = fixed ? std::min<size_t>(options.SurvivorRatio, kMiB) : kAdaptiveSurvivorRatio;
   const auto eden_within = [&](size_t young) {

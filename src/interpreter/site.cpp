@@ -6,6 +6,7 @@
 #include "runtime/classes/linking.h"
 #include "runtime/classes/loaders.h"
 #include "runtime/classes/resolution.h"
+#include "runtime/classes/wording.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/upcalls.h"
 
@@ -56,8 +57,9 @@ Link call_link(const Method& method, Op op, Class* named, Method* resolved) {
   }
 }
 
-Thrown raise_field_error(Thread& thread, const Method& method, Op op, const Field& field) {
-  const std::string name = format("{}.{}", external_name(*field.holder), field.name());
+Thrown raise_field_error(Thread& thread, const Method& method, Op op, uint16_t index, const Field& field) {
+  const Class* named = peek_class(method.holder, method.holder->image->member(index).owner_index);
+  const std::string name = format("{}.{}", external_name(*named), field.name());
   const std::string_view kind = is_static_access(op) ? "static" : "non-static";
   if (field.is(kStatic) != is_static_access(op)) {
     return raise(thread, KnownClass::IncompatibleClassChangeError, "Expected {} field {}", kind, name);
@@ -72,19 +74,30 @@ Thrown raise_field_error(Thread& thread, const Method& method, Op op, const Fiel
                kind, name, method.name(), field.is(kStatic) ? "<clinit>" : "<init>");
 }
 
+ReferenceKind kind_of_call(Op op) {
+  switch (op) {
+    case Op::InvokeStatic: return ReferenceKind::InvokeStatic;
+    case Op::InvokeSpecial: return ReferenceKind::InvokeSpecial;
+    case Op::InvokeVirtual: return ReferenceKind::InvokeVirtual;
+    default: return ReferenceKind::InvokeInterface;
+  }
+}
+
 Throws<Link> resolve_call(Thread& thread, const Method& method, Op op, uint16_t index) {
   Class* from = method.holder;
+  const MemberConstant constant = from->image->member(index);
+  Class* named = TRY(resolve_class(thread, from, constant.owner_index));
+  // These two take either kind of constant, so the fault is the constant's and not the class's.
+  if ((op == Op::InvokeStatic || op == Op::InvokeSpecial) &&
+      named->is(kInterface) != (from->image->tag(index) == ConstantTag::InterfaceMethod)) {
+    return raise(thread, KnownClass::IncompatibleClassChangeError, "Method {} must be {}Methodref constant",
+                 quote_method(*named, constant.name, constant.descriptor), named->is(kInterface) ? "Interface" : "");
+  }
   Method* resolved = TRY(resolve_method(thread, from, index));
-  Class* named = TRY(resolve_class(thread, from, from->image->member(index).owner_index));
   const Link link = call_link(method, op, named, resolved);
   if (link.record != nullptr) return link;
-  if (resolved->is(kStatic) == (op == Op::InvokeStatic))
-    return Link{TRY(select_special(thread, from, named, resolved)), 1};
-  const char* expectation = op == Op::InvokeStatic    ? "Expected static"
-                            : op == Op::InvokeVirtual ? "Expecting non-static"
-                                                      : "Expected instance not static";
-  return raise(thread, KnownClass::IncompatibleClassChangeError, "{} method '{}'", expectation,
-               source_signature(named->name(), resolved->name(), resolved->descriptor()));
+  TRY(check_call_kind(thread, kind_of_call(op), *named, *resolved));
+  return Link{TRY(select_special(thread, from, named, resolved)), 1};
 }
 
 Throws<Link> resolve(Thread& thread, Method& method, const Instruction& instruction, Site& site) {
@@ -94,7 +107,7 @@ Throws<Link> resolve(Thread& thread, Method& method, const Instruction& instruct
   if (is_field_access(op)) {
     Field* field = TRY(resolve_field(thread, from, index));
     const Link link = field_link(method, op, field);
-    if (link.record == nullptr) return raise_field_error(thread, method, op, *field);
+    if (link.record == nullptr) return raise_field_error(thread, method, op, index, *field);
     return link;
   }
   if (is_between(op, Op::InvokeStatic, Op::InvokeInterface)) return resolve_call(thread, method, op, index);

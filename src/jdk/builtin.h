@@ -57,5 +57,6 @@ void register_perf_builtins();
 void register_class_builtins();
 void register_method_handle_builtins();
 void register_library_builtins();
+void register_incubator_builtins();  // Part of the library family.
 
 }  // namespace dewar

@@ -82,6 +82,7 @@ struct alignas(8) Class {
   bool is_hidden = false;
   bool is_trusted = false;    // Its VM annotations count.
   bool skips_checks = false;  // A reflection accessor: not verified, and may access anything.
+  bool is_from_path = false;  // Of the bootstrap loader, but from -Xbootclasspath/a or --patch-module.
   bool is_cloneable = false;
   bool has_default_methods = false;  // Declared here or by a superinterface.
   uint8_t bias_revocations = 0;

@@ -58,3 +58,10 @@ def test_hotspot_tuning_is_accepted(session: Session) -> None:
     flags = [f"-XX:-{name}" if value == "false" else f"-XX:{name}={value}" for name, value in rows]
     expect(session.run("java", *flags, "-version"), 0)
     expect(session.run("java", "-XX:+UseG1GC", "-XX:MaxGCPauseMillis=20", "-version"), 0, stderr="Serial collector")
+
+
+def test_huge_heap(session: Session) -> None:
+    _compile(session, "System.out.println(Runtime.getRuntime().maxMemory() >> 30);")
+    for flags in ("-Xmx31g", "-Xms64g -Xmx64g", "-Xmx1t -Xmn20g"):
+        expect(session.run("java", *flags.split(), "p.Main"), 0, "28\n", "the ceiling is 28672 MB")
+    expect(session.run("java", "-Xmx26g", "-Xmn12g", "p.Main"), 0, "26\n")

@@ -143,7 +143,7 @@ class Builder : public Editor {
   std::optional<Node*> call_without_frame(Method* target, Arguments arguments);
   Node* new_call(Opcode op, Kind result, Arguments arguments);
   Node* finish_call(Node* call, Kind result);
-  Node* call_java(Opcode op, Method* method, Arguments arguments);
+  Node* call_java(Opcode op, Method* method, Arguments arguments, uint16_t flags = 0);
 
   // inlining.cpp
   std::string_view reason_not_to_inline(Method& callee);

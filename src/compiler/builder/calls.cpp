@@ -37,8 +37,9 @@ Node* Builder::call_leaf(Routine routine, Kind result, std::initializer_list<Nod
   return finish_call(call, result);
 }
 
-Node* Builder::call_java(Opcode op, Method* method, Arguments arguments) {
+Node* Builder::call_java(Opcode op, Method* method, Arguments arguments, uint16_t flags) {
   Node* call = new_call(op, kind_of(method->result), arguments);
+  call->flags = flags;
   call->method = method;
   if (call->kind == Kind::Reference) {
     call->type = program.declared_type(method->holder, result_descriptor(method->descriptor()));
@@ -88,7 +89,8 @@ Node* Builder::build_handle_call(Op op, List<Node*>& arguments, Kind result) {
         op == Op::InvokeBasic ? program.form_target(source->handle) : program.member_target(source->handle);
     if (target != nullptr && target->argument_count == arguments.size() &&
         (result == Kind::None || result == kind_of(target->result))) {
-      return selects ? call_selected(target, {}, arguments) : call_exactly(target, arguments);
+      return selects ? call_selected(target, {.is_virtual_call = op == Op::LinkToVirtual}, arguments)
+                     : call_exactly(target, arguments);
     }
   }
   if (op == Op::InvokeBasic) {
@@ -122,8 +124,9 @@ Node* Builder::call_selected(Method* resolved, const SiteFacts& site, Arguments 
   } else if (resolved->vtable_index != Method::kNoVtableIndex) {
     result = call_java(Opcode::CallVirtual, resolved, arguments);
   } else {
-    result = resolved->holder->is(kInterface) ? call_java(Opcode::CallInterface, resolved, arguments)
-                                              : call_exactly(resolved, arguments);
+    result = resolved->holder->is(kInterface)
+                 ? call_java(Opcode::CallInterface, resolved, arguments, site.is_virtual_call ? kAnyAccess : 0)
+                 : call_exactly(resolved, arguments);
   }
   leave(results, result);
   return join(results);

@@ -28,8 +28,9 @@ Thrown raise_cast(Thread& thread, Object* object, uint32_t to) {
 }
 Thrown raise_store(Thread& thread, Object* value) { return raise_array_store(thread, value->klass()); }
 Thrown raise_divide_by_zero(Thread& thread) { return raise(thread, KnownClass::ArithmeticException, "/ by zero"); }
-Thrown raise_selection(Thread& thread, Object* receiver, Method* resolved) {
-  return raise_selection_error(thread, receiver->klass(), resolved);
+Thrown raise_selection(Thread& thread, Object* receiver, uint32_t key) {
+  return raise_selection_error(thread, receiver->klass(), pointer_to<Method>(key & ~kAnyAccessKey),
+                               (key & kAnyAccessKey) != 0);
 }
 
 Object* make_multi_array(Thread& thread, uint32_t array_class, Array* lengths) {
@@ -81,8 +82,11 @@ int32_t try_copy_array(Thread& /*thread*/, Array* from, int32_t from_index, Arra
   return 1;
 }
 
-Method* try_select(Thread& /*thread*/, uint32_t receiver, uint32_t resolved) {
-  return try_select_method(as_class(receiver), pointer_to<Method>(resolved));
+Method* try_select(Thread& /*thread*/, uint32_t receiver, uint32_t key) {
+  if ((key & kAnyAccessKey) == 0) return try_select_method(as_class(receiver), pointer_to<Method>(key));
+  Method* selected = try_select_virtual(as_class(receiver), pointer_to<Method>(key & ~kAnyAccessKey));
+  if (selected != nullptr) remember_answer(*as_class(receiver), pointer_to<void>(key), address_of(selected));
+  return selected;
 }
 
 // See remove_card_marks.cpp.

@@ -23,4 +23,7 @@ void initialize_routines();
 uintptr_t word_of(Routine routine);
 uintptr_t word_of_builtin(uint32_t native_index);
 
+// Set in the method that TrySelectMethod is given, and so in the key of its answer, to select as invokevirtual does.
+inline constexpr uint32_t kAnyAccessKey = 1;
+
 }  // namespace dewar::compiler

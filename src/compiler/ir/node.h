@@ -90,17 +90,18 @@ constexpr Predicate mirror(Predicate predicate) {
 enum class Rounding : uint8_t { Nearest, Down, Up };
 
 enum NodeFlag : uint16_t {
-  kExactClass = 1 << 0,    // A type test that subclasses fail.
-  kNeverNull = 1 << 1,     // A type test whose object is not null.
-  kImmutable = 1 << 2,     // An access to memory that is written at most once, before any load.
-  kOrdered = 1 << 3,       // An access with the effect kOrders.
-  kUnaliased = 1 << 4,     // A load of memory that may change, or be named, in ways that alias classes miss.
-  kFullFence = 1 << 5,     // No later load may pass this store or fence.
-  kNoCardMark = 1 << 6,    // A reference store that the collector need not hear of.
-  kNoEffect = 1 << 7,      // A leaf call that only computes its result.
-  kNonNegative = 1 << 8,   // An Int that is known to be.
-  kArrayLength = 1 << 9,   // A load of one.
-  kFaultsOnNull = 1 << 10  // A null check that is made by touching the object.
+  kExactClass = 1 << 0,     // A type test that subclasses fail.
+  kNeverNull = 1 << 1,      // A type test whose object is not null.
+  kImmutable = 1 << 2,      // An access to memory that is written at most once, before any load.
+  kOrdered = 1 << 3,        // An access with the effect kOrders.
+  kUnaliased = 1 << 4,      // A load of memory that may change, or be named, in ways that alias classes miss.
+  kFullFence = 1 << 5,      // No later load may pass this store or fence.
+  kNoCardMark = 1 << 6,     // A reference store that the collector need not hear of.
+  kNoEffect = 1 << 7,       // A leaf call that only computes its result.
+  kNonNegative = 1 << 8,    // An Int that is known to be.
+  kArrayLength = 1 << 9,    // A load of one.
+  kFaultsOnNull = 1 << 10,  // A null check that is made by touching the object.
+  kAnyAccess = 1 << 11,     // A CallInterface that invokevirtual makes, which may select a method that is not public.
 };
 
 // Accesses in different classes never overlap. Arrays have one for each element type; fields share the rest.

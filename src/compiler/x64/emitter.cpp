@@ -275,6 +275,7 @@ void Emitter::emit_call() {
       break;
     case Opcode::CallInterface:
       load_symbol(r11d, {Symbol::Kind::Record, current.method});
+      if (current.has(kAnyAccess)) or_(r11d, kAnyAccessKey);
       call_stub(Stub::SelectMethod);
       break;
     default:

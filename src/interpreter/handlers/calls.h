@@ -43,7 +43,7 @@ HANDLER(enter_compiled) {
   thread.top_frame = frame->caller();
   const RegisterCode* code = method.is(kAbstract) ? nullptr : translate(method);
   if (code == nullptr) {
-    static_cast<void>(method.is(kAbstract) ? raise(thread, KnownClass::AbstractMethodError, source_signature(method))
+    static_cast<void>(method.is(kAbstract) ? raise_abstract_method(thread, read<Object*>(frame, 0)->klass(), &method)
                                            : raise(thread, KnownClass::LinkageError,
                                                    "Method {} needs too many registers or copies of its subroutines",
                                                    qualified_name(method)));
@@ -150,8 +150,12 @@ inline Method* select(Thread& thread, InterpreterFrame* frame, const Unit* pc, M
   }
   Method* selected = try_select_method(receiver, resolved);
   if (selected == nullptr) [[unlikely]] {
+    const auto op = static_cast<Op>(*pc);
+    const bool is_virtual_call = op == Op::InvokeVirtual || op == Op::LinkToVirtual;
+    if (is_virtual_call) selected = try_select_virtual(receiver, resolved);
+    if (selected != nullptr) return selected;
     save(thread, frame, pc);
-    static_cast<void>(raise_selection_error(thread, receiver, resolved));
+    static_cast<void>(raise_selection_error(thread, receiver, resolved, is_virtual_call));
   }
   return selected;
 }

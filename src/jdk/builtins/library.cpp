@@ -108,6 +108,9 @@ constexpr Builtin kBuiltins[] = {
 
 }  // namespace
 
-void register_library_builtins() { register_builtins(kBuiltins); }
+void register_library_builtins() {
+  register_builtins(kBuiltins);
+  register_incubator_builtins();
+}
 
 }  // namespace dewar

@@ -68,7 +68,8 @@ Throws<void> ensure_initialized(Thread& thread, Object* /*unsafe*/, Object* mirr
 Throws<Object*> allocate_instance(Thread& thread, Object* /*unsafe*/, Object* mirror) {
   if (mirror == nullptr) return raise(thread, KnownClass::NullPointerException);
   Class* klass = class_of_mirror(mirror);
-  if (klass->image == nullptr || klass->is(kAbstract) || klass->is(kInterface))
+  if (klass->is_primitive()) return raise(thread, KnownClass::InstantiationException);
+  if (klass->is_array() || klass->is(kAbstract) || klass->is(kInterface))
     return raise(thread, KnownClass::InstantiationException, external_name(*klass));
   if (klass->shape == Shape::Mirror) return raise(thread, KnownClass::IllegalAccessException, external_name(*klass));
   TRY(initialize_class(thread, klass));

@@ -8,6 +8,7 @@
 #include "runtime/classes/linking.h"
 #include "runtime/classes/loaders.h"
 #include "runtime/classes/resolution.h"
+#include "runtime/classes/wording.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
@@ -127,17 +128,12 @@ Throws<void> resolve_invocable(Thread& thread, const Rooted<>& member, Class* ca
   const bool expects_interface =
       kind == ReferenceKind::InvokeInterface || (kind != ReferenceKind::InvokeVirtual && named->is(kInterface));
   Method* method = TRY(resolve_method(thread, caller, named, name, descriptor, expects_interface));
-  if (method->is(kStatic) != (kind == ReferenceKind::InvokeStatic)) {
-    return raise(thread, KnownClass::IncompatibleClassChangeError, "{} method '{}'",
-                 method->is(kStatic) ? "Expecting non-static" : "Expected static", source_signature(*method));
-  }
+  TRY(check_call_kind(thread, kind, *named, *method));
   const bool is_polymorphic = is_signature_polymorphic(*method);
-  if ((name == "<init>" && method->holder != named) || name == "<clinit>" || (is_polymorphic && method->is(kPublic))) {
-    return raise(thread, KnownClass::NoSuchMethodError, "'{}'", source_signature(named->name(), name, descriptor));
-  }
-  if (kind == ReferenceKind::InvokeSpecial && method->is(kAbstract)) {
-    return raise(thread, KnownClass::AbstractMethodError, "'{}'", source_signature(*method));
-  }
+  if (name == "<clinit>" || (is_polymorphic && method->is(kPublic)))
+    return raise(thread, KnownClass::NoSuchMethodError, quote_method(*named, name, descriptor));
+  if (kind == ReferenceKind::InvokeSpecial || kind == ReferenceKind::NewInvokeSpecial)
+    method = TRY(select_special(thread, nullptr, named, method));
   Method* target = is_polymorphic ? TRY(primitive_adapter(thread, *method, descriptor)) : method;
   set_method(member, method, named, kind == ReferenceKind::InvokeSpecial);
   target_of<Method>(member) = target;
@@ -153,8 +149,10 @@ Throws<void> resolve_in(Thread& thread, const Rooted<>& member, Class* caller, C
   }
   if (named->is_array()) named = known(KnownClass::Object);
   const bool is_field = (flags_of(member) & kIsField) != 0;
-  if (named->is_primitive())
-    return raise(thread, is_field ? KnownClass::NoSuchFieldError : KnownClass::NoSuchMethodError, name);
+  if (named->is_primitive()) {
+    return raise(thread, is_field ? KnownClass::NoSuchFieldError : KnownClass::NoSuchMethodError,
+                 "{} resolution failed", is_field ? "field" : "method");
+  }
   TRY(link_class(thread, named));
   if (is_field) {
     // The library checks access to fields itself.

@@ -68,7 +68,7 @@ Throws<Object*> method_handle_constant(Thread& thread, Class* from, uint16_t ind
     TRY(constrain_field(thread, from, *field));
   } else {
     const Method* method = TRY(resolve_method(thread, from, member_index));
-    TRY(check_call_kind(thread, static_cast<ReferenceKind>(bytes[0]) == ReferenceKind::InvokeStatic, *owner, *method));
+    TRY(check_call_kind(thread, static_cast<ReferenceKind>(bytes[0]), *owner, *method));
   }
   TRY(require(thread, KnownClass::MethodHandleNatives));
   const Rooted<> type(thread, TRY(type_object(thread, from, member.descriptor)));

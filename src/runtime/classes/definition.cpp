@@ -14,6 +14,7 @@
 #include "runtime/classes/boot_class_path.h"
 #include "runtime/classes/class_builder.h"
 #include "runtime/classes/known_classes.h"
+#include "runtime/classes/linking.h"
 #include "runtime/classes/records.h"
 #include "runtime/classes/resolution.h"
 #include "runtime/classes/supertypes.h"
@@ -75,14 +76,16 @@ KnownClass error_class(ParseError::Kind kind) {
                                                    : KnownClass::UnsupportedClassVersionError;
 }
 
+// The bootstrap loader's own searches may race, and the slower one returns the other's class. A Program's fails.
+enum class Origin : uint8_t { Program, ModuleImage, BootPath };
+
 class Definer {
  public:
-  // A definer that `accepts_rival` returns the class of a thread that was quicker, where others fail.
-  Definer(Thread& thread, const Definition& definition, bool accepts_rival)
+  Definer(Thread& thread, const Definition& definition, Origin origin)
       : thread_(thread),
         definition_(definition),
         loader_(*definition.loader),
-        accepts_rival_(accepts_rival),
+        origin_(origin),
         java_loader_(thread, java_loader_of(definition.loader)),
         protection_domain_(thread, definition.protection_domain),
         class_data_(thread, definition.class_data),
@@ -103,8 +106,7 @@ class Definer {
 
  private:
   Throws<void> parse() {
-    const bool is_checked =
-        loader_.is_bootstrap() ? options.BytecodeVerificationLocal : options.BytecodeVerificationRemote;
+    const bool is_checked = checks_classes(loader_, origin_ == Origin::BootPath);
     const auto parsed = parse_class(
         definition_.file,
         {.name_for_errors = definition_.name, .trusted = !is_checked, .allow_preview = options.EnablePreview});
@@ -120,7 +122,9 @@ class Definer {
     }
     const std::string_view package = package_of(name);
     if (is_reserved_name(name) && !loader_.is_privileged()) {
-      return raise(thread_, KnownClass::SecurityException, "Prohibited package name: {}", dotted(package));
+      return raise(thread_, KnownClass::SecurityException,
+                   "Class loader (instance of): {} tried to load prohibited package name: {}",
+                   describe_loader(&loader_), dotted(package));
     }
     if (definition_.is_hidden) name = hidden_name_ = format("{}+{:#018x}", name, fetch_add(hidden_class_count, 1) + 1);
     draft_.name_text = name.data();
@@ -131,6 +135,7 @@ class Definer {
     draft_.owner = &loader_;
     draft_.package = package_for(loader_, package);
     draft_.is_hidden = definition_.is_hidden;
+    draft_.is_from_path = origin_ == Origin::BootPath;
     draft_.is_trusted = definition_.is_trusted || loader_.is_privileged();
     return {};
   }
@@ -182,7 +187,7 @@ class Definer {
   // The error is raised only after the claim is given up, because raising runs Java code.
   Throws<std::expected<Class*, std::string>> claim_and_publish() {
     const Claim claim(thread_, draft_);
-    if (Class* rival = accepts_rival_ ? loader_.dictionary.find(draft_.name()) : nullptr) return rival;
+    if (Class* rival = origin_ != Origin::Program ? loader_.dictionary.find(draft_.name()) : nullptr) return rival;
     {
       const Locked locked(class_lock);
       if (const auto unclaimed = check_unclaimed(loader_, draft_); !unclaimed)
@@ -201,7 +206,7 @@ class Definer {
   Thread& thread_;
   const Definition& definition_;
   Loader& loader_;
-  bool accepts_rival_;
+  Origin origin_;
   Rooted<> java_loader_, protection_domain_, class_data_, mirror_;
   OwnedImage image_;
   std::string hidden_name_;
@@ -220,7 +225,7 @@ std::string_view bootstrap_module_name(std::string_view package_name) {
 }  // namespace
 
 Throws<Class*> define_class(Thread& thread, const Definition& definition) {
-  return Definer(thread, definition, false).define();
+  return Definer(thread, definition, Origin::Program).define();
 }
 
 Throws<Class*> load_bootstrap_class(Thread& thread, std::string_view name) {
@@ -233,7 +238,8 @@ Throws<Class*> load_bootstrap_class(Thread& thread, std::string_view name) {
   if (is_logged(LogLevel::Info, LogTag::ClassLoad))
     source = file->path != nullptr ? file->path : format("jrt:/{}", module);
   const Definition definition{.loader = bootstrap_loader(), .name = name, .file = file->contents, .source = source};
-  Class* klass = TRY(Definer(thread, definition, true).define());
+  Class* klass =
+      TRY(Definer(thread, definition, file->path != nullptr ? Origin::BootPath : Origin::ModuleImage).define());
   store_relaxed(klass->package->source, file->path != nullptr ? file->path : "");
   return klass;
 }

@@ -6,6 +6,7 @@
 #include "base/options.h"
 #include "runtime/classes/constraints.h"
 #include "runtime/classes/member_lookup.h"
+#include "runtime/classes/records.h"
 #include "runtime/classes/resolution.h"
 #include "runtime/classes/wording.h"
 #include "runtime/objects/exceptions.h"
@@ -87,9 +88,13 @@ Throws<void> link_alone(Thread& thread, Class* klass) {
 
 }  // namespace
 
+bool checks_classes(const Loader& loader, bool is_from_path) {
+  return loader.is_bootstrap() && !is_from_path ? options.BytecodeVerificationLocal
+                                                : options.BytecodeVerificationRemote;
+}
+
 bool needs_verification(const Class& klass) {
-  if (klass.image == nullptr || klass.skips_checks) return false;
-  return klass.loader->is_bootstrap() ? options.BytecodeVerificationLocal : options.BytecodeVerificationRemote;
+  return klass.image != nullptr && !klass.skips_checks && checks_classes(*klass.loader, klass.is_from_path);
 }
 
 Throws<void> link_class(Thread& thread, Class* klass) {

@@ -16,6 +16,8 @@ inline Throws<void> initialize_class(Thread& thread, Class* klass) {
   return initialize_class_slowly(thread, klass);
 }
 
+// Whether the options ask for such classes' format to be checked in full, and their bytecode to be verified.
+bool checks_classes(const Loader& loader, bool is_from_path);
 // Whether the options ask for this class's bytecode to be verified.
 bool needs_verification(const Class& klass);
 // Defined in runtime/verifier. Raises VerifyError, or what loading another class raised.

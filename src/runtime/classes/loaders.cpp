@@ -9,6 +9,7 @@
 #include "runtime/classes/linking.h"
 #include "runtime/classes/modules.h"
 #include "runtime/classes/records.h"
+#include "runtime/classes/wording.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/monitors.h"
@@ -32,23 +33,10 @@ Object* parent_of(const Loader& loader) {
   return get_reference(java_loader_of(&loader), KnownField::ClassLoader_parent);
 }
 
-std::string describe_java_loader(Object* java_loader) {
-  if (java_loader == nullptr) return "'bootstrap'";
-  Object* name = get_reference(java_loader, KnownField::ClassLoader_nameAndId);
-  return name != nullptr ? text_of(name) : external_name(*java_loader->klass());
-}
-
 Loader::Kind kind_of(const Class* klass) {
   if (klass == known(KnownClass::PlatformClassLoader)) return Loader::Kind::Platform;
   if (klass == known(KnownClass::AppClassLoader)) return Loader::Kind::Application;
   return klass == known(KnownClass::DelegatingClassLoader) ? Loader::Kind::Reflection : Loader::Kind::Custom;
-}
-
-// "A is in unnamed module of loader 'plugins' @1b2c, parent loader 'app'"
-std::string describe_origin(const Class& klass) {
-  std::string text = format("{} is in {}", external_name(klass), describe_module_of(klass));
-  if (is_builtin_loader(klass.loader)) return text;
-  return format("{}, parent loader {}", text, describe_java_loader(parent_of(*klass.loader)));
 }
 
 struct ArrayName {
@@ -115,7 +103,7 @@ Loader* loader_of(Object* java_loader) {
 std::string describe_loader(const Loader* loader) { return describe_java_loader(java_loader_of(loader)); }
 
 std::expected<void, std::string> check_unclaimed(const Loader& loader, const Class& klass) {
-  const std::string_view kind = klass.is(kInterface) ? "interface" : klass.is(kAbstract) ? "abstract class" : "class";
+  const std::string_view kind = describe_kind(klass);
   if (const Class* other = loader.dictionary.find(klass.name())) {
     return std::unexpected(format("loader {} attempted duplicate {} definition for {}. ({})", describe_loader(&loader),
                                   kind, external_name(klass), describe_origin(*other)));
@@ -125,8 +113,8 @@ std::expected<void, std::string> check_unclaimed(const Loader& loader, const Cla
   return std::unexpected(
       format("loader constraint violation: loader {} wants to load {} {}. A different {} with the same name was "
              "previously loaded by {}. ({})",
-             describe_loader(&loader), kind, external_name(klass), kind, describe_loader(other->loader),
-             describe_origin(*other)));
+             describe_loader(&loader), kind, external_name(klass), describe_kind(*other),
+             describe_loader(other->loader), describe_origin(*other)));
 }
 
 std::expected<void, std::string> record_class(Loader& loader, Class& klass) {

@@ -76,8 +76,7 @@ std::string find_clash(const Loader& loader, std::string_view name, const std::v
   return {};
 }
 
-Throws<std::vector<std::string>> package_names(Thread& thread, Array* packages, const Loader& loader,
-                                               std::string_view module_name) {
+Throws<std::vector<std::string>> package_names(Thread& thread, Array* packages, const Loader& loader) {
   std::vector<std::string> names;
   for (int32_t index = 0; packages != nullptr && index < packages->length; ++index) {
     Object* string = get_element(packages, index);
@@ -86,8 +85,8 @@ Throws<std::vector<std::string>> package_names(Thread& thread, Array* packages, 
     const std::string& name = names.emplace_back(slashed(text_of(string)));
     if (!loader.is_privileged() && (name == "java" || is_reserved_name(name))) {
       return raise(thread, KnownClass::IllegalArgumentException,
-                   "Class loader (instance of): {} tried to define prohibited package name: {} in module {}",
-                   external_name(*java_loader_of(&loader)->klass()), dotted(name), module_name);
+                   "Class loader (instance of): {} tried to define prohibited package name: {}",
+                   describe_loader(&loader), dotted(name));
     }
   }
   return names;
@@ -135,7 +134,7 @@ Throws<void> define_module(Thread& thread, Object* module, bool is_open, Object*
   const bool is_base = name == kBaseModuleName;
   if (is_base && !loader.is_bootstrap())
     return raise(thread, KnownClass::IllegalArgumentException, "Class loader must be the boot class loader");
-  const std::vector<std::string> names = TRY(package_names(thread, packages, loader, name));
+  const std::vector<std::string> names = TRY(package_names(thread, packages, loader));
 
   std::string clash;
   {

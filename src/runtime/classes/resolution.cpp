@@ -24,8 +24,9 @@ Throws<Record*> resolve_once(Thread& thread, Class* from, uint16_t index, const 
     if (settled == 0 || is_failure(settled) || !is_pending(thread, KnownClass::LinkageError)) return thrown;
     take_exception(thread);
   }
-  if (is_failure(state)) return raise_remembered_failure(thread, state);
-  return pointer_to<Record>(state);
+  if (!is_failure(state)) return pointer_to<Record>(state);
+  return raise_remembered_failure(thread, state,
+                                  std::is_same_v<Record, Class> ? from->image->indirect_text(index) : "");
 }
 
 template <typename Record, typename Attempt>
@@ -69,13 +70,14 @@ Throws<void> constrain_field(Thread& thread, Class* caller, const Field& field) 
       describe_kind(holder), external_name(holder), contested, describe_origin(*caller), describe_origin(holder));
 }
 
-Throws<void> check_call_kind(Thread& thread, bool is_static_call, const Class& named, const Method& method) {
-  if (method.is(kStatic) == is_static_call) return {};
-  const char* expectation = is_static_call         ? "Expected static"
-                            : named.is(kInterface) ? "Expected instance not static"
-                                                   : "Expecting non-static";
+Throws<void> check_call_kind(Thread& thread, ReferenceKind kind, const Class& named, const Method& method) {
+  if (method.is(kStatic) == (kind == ReferenceKind::InvokeStatic)) return {};
+  const char* expectation = kind == ReferenceKind::InvokeStatic ? "Expected static"
+                            : named.is(kInterface)              ? "Expected instance not static"
+                                                                : "Expecting non-static";
+  const bool selects = kind == ReferenceKind::InvokeVirtual || kind == ReferenceKind::InvokeInterface;
   return raise(thread, KnownClass::IncompatibleClassChangeError, "{} method {}", expectation,
-               quote_method(*method.holder, method));
+               quote_method(selects ? named : *method.holder, method));
 }
 
 Throws<Field*> resolve_field(Thread& thread, Class* caller, Class* in, std::string_view name,

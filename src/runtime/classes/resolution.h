@@ -24,8 +24,8 @@ Throws<Method*> resolve_method(Thread& thread, Class* caller, Class* in, std::st
                                std::string_view descriptor, bool expects_interface);
 // The loader constraint of a field that `caller` uses.
 Throws<void> constrain_field(Thread& thread, Class* caller, const Field& field);
-// A method must be static exactly if its call is.
-Throws<void> check_call_kind(Thread& thread, bool is_static_call, const Class& named, const Method& method);
+// A method must be static exactly if its call is. `kind` is one of the four that stand for call instructions.
+Throws<void> check_call_kind(Thread& thread, ReferenceKind kind, const Class& named, const Method& method);
 // Only the lookup steps, through superclasses and superinterfaces. Null if there is none.
 Field* lookup_field(Class* in, std::string_view name, std::string_view descriptor);
 Method* lookup_method(Class* in, std::string_view name, std::string_view descriptor);
@@ -33,7 +33,7 @@ bool is_signature_polymorphic(const Method& method);
 
 // Selection for a method that an interface declares. Null if it is an error. No safepoint.
 Method* select_interface_method_slowly(Class* receiver, Method* resolved);
-// What invokevirtual or invokeinterface runs. Null if that is an error for either. No safepoint.
+// What both invokevirtual and invokeinterface run. Null if that is an error for either. No safepoint.
 inline Method* try_select_method(Class* receiver, Method* resolved) {
   if (resolved->vtable_index != Method::kNoVtableIndex) {
     Method* selected = receiver->vtable()[resolved->vtable_index];
@@ -44,10 +44,12 @@ inline Method* try_select_method(Class* receiver, Method* resolved) {
   return answer != AnswerCache::kUnknown ? pointer_to<Method>(answer)
                                          : select_interface_method_slowly(receiver, resolved);
 }
-// What invokevirtual runs where try_select_method gave null: a method that only invokeinterface needs to be public.
-Method* select_restricted_method(Class* receiver, Method* resolved);
+// What invokevirtual runs: only invokeinterface needs the implementation of an interface's method to be public.
+Method* try_select_virtual(Class* receiver, Method* resolved);
 // Says why try_select_method gave null: AbstractMethodError, IllegalAccessError or IncompatibleClassChangeError.
-Thrown raise_selection_error(Thread& thread, Class* receiver, Method* resolved);
+Thrown raise_selection_error(Thread& thread, Class* receiver, Method* resolved, bool is_virtual_call = false);
+// The same, for the newest Java frame's call, which has reached an abstract method without looking at it.
+Thrown raise_abstract_method(Thread& thread, Class* receiver, Method* selected);
 // What invokespecial in `from` runs, for a method resolved in class `named`. Null if that is an error. No safepoint.
 Method* try_select_special(Class* from, Class* named, Method* resolved);
 // With the linking errors that only invokespecial has. `resolved` is not static.
@@ -58,8 +60,8 @@ inline bool is_failure(uint32_t state) { return (state & 1) != 0; }
 // If the pending exception is a LinkageError and `state` is still 0, notes it there for as long as `from` lives. The
 // exception stays pending; if another thread settled `state` first, its outcome is the one that later attempts see.
 Thrown remember_failure(Thread& thread, Class* from, uint32_t& state);
-// A fresh error of the same class, with the same message and cause.
-Thrown raise_remembered_failure(Thread& thread, uint32_t state);
+// A fresh error of the same class, with the same message and cause. One that had no message gets `subject`, if any.
+Thrown raise_remembered_failure(Thread& thread, uint32_t state, std::string_view subject = {});
 // Settles `state` unless another thread has; gives the record that won, or raises the failure that did.
 Throws<void*> publish_result(Thread& thread, uint32_t& state, const void* record);
 // The word of constant `index`, whether or not `from` is linked.

@@ -37,12 +37,12 @@ Thrown remember_failure(Thread& thread, Class* from, uint32_t& state) {
   return {};
 }
 
-Thrown raise_remembered_failure(Thread& thread, uint32_t state) {
+Thrown raise_remembered_failure(Thread& thread, uint32_t state, std::string_view subject) {
   const Failure& failure = *pointer_to<Failure>(state - 1);
   Class* type = class_of_mirror(failure.type->object);
   const bool has_message = failure.message->object != nullptr;
-  const std::string message = has_message ? text_of(failure.message->object) : "";
-  const Thrown thrown = raise(thread, type, has_message ? message.c_str() : nullptr);
+  const std::string message = has_message ? text_of(failure.message->object) : std::string(subject);
+  const Thrown thrown = raise(thread, type, has_message || !subject.empty() ? message.c_str() : nullptr);
   if (failure.cause->object != nullptr && thread.pending_exception->klass() == type) {
     set_reference(thread.pending_exception, KnownField::Throwable_cause, failure.cause->object);
   }

@@ -1,7 +1,9 @@
 // Which method a call runs (JVMS 5.4.6, and invokespecial in 6.5).
+#include "classfile/bytecodes.h"
 #include "runtime/classes/member_lookup.h"
 #include "runtime/classes/resolution.h"
 #include "runtime/classes/wording.h"
+#include "runtime/frames.h"
 #include "runtime/objects/exceptions.h"
 
 namespace dewar {
@@ -42,13 +44,15 @@ Method* select_interface_method_slowly(Class* receiver, Method* resolved) {
   return selected;
 }
 
-Method* select_restricted_method(Class* receiver, Method* resolved) {
-  if (!resolved->holder->is(kInterface) || !receiver->is_subtype_of(resolved->holder)) return nullptr;
-  Method* selected = find_implementation(*receiver, *resolved);
+Method* try_select_virtual(Class* receiver, Method* resolved) {
+  Method* selected = try_select_method(receiver, resolved);
+  if (selected != nullptr || !resolved->holder->is(kInterface) || !receiver->is_subtype_of(resolved->holder))
+    return selected;
+  selected = find_implementation(*receiver, *resolved);
   return selected != nullptr && !selected->is(kAbstract) ? selected : nullptr;
 }
 
-Thrown raise_selection_error(Thread& thread, Class* receiver, Method* resolved) {
+Thrown raise_selection_error(Thread& thread, Class* receiver, Method* resolved, bool is_virtual_call) {
   const Class& holder = *resolved->holder;
   if (!receiver->is_subtype_of(&holder)) {
     return raise(thread, KnownClass::IncompatibleClassChangeError,
@@ -60,7 +64,7 @@ Thrown raise_selection_error(Thread& thread, Class* receiver, Method* resolved) 
   if (selected == nullptr) {
     const InterfaceMethods found = maximally_specific_methods(*receiver, MemberKey(*resolved));
     if (found.second_default != nullptr) return raise_conflict(thread, found);
-  } else if (holder.is(kInterface) && !selected->is(kPublic)) {
+  } else if (holder.is(kInterface) && !is_virtual_call && !selected->is(kPublic)) {
     return raise(thread, KnownClass::IllegalAccessError, quote_method(*receiver, *selected));
   }
   std::string message = format(
@@ -70,6 +74,21 @@ Thrown raise_selection_error(Thread& thread, Class* receiver, Method* resolved) 
   if (selected != nullptr && selected != resolved)
     message += format(" Selected method is '{}{}'.", abstract_prefix(*selected), source_signature(*selected));
   return raise(thread, KnownClass::AbstractMethodError, message);
+}
+
+Thrown raise_abstract_method(Thread& thread, Class* receiver, Method* selected) {
+  Method* resolved = nullptr;
+  walk_java_frames(thread, [&](const JavaFrame& frame) {
+    if (frame.method->is(kNative)) return false;
+    Class* caller = frame.method->holder;
+    const uint8_t* instruction = &caller->image->code(frame.method->image()).bytecode[frame.bytecode_index];
+    if (static_cast<Bytecode>(*instruction) == Bytecode::Invokevirtual)
+      resolved = peek_method(caller, read_u16(instruction + 1));
+    return false;
+  });
+  const bool is_that_call =
+      resolved != nullptr && resolved->name() == selected->name() && receiver->is_subtype_of(resolved->holder);
+  return raise_selection_error(thread, receiver, is_that_call ? resolved : selected, true);
 }
 
 Method* try_select_special(Class* from, Class* named, Method* resolved) {

@@ -25,7 +25,9 @@ class Derivation {
         return raise(thread, KnownClass::ClassCircularityError, draft_.name());
       }
     }
-    if (wanted_ == draft_.image->name()) return raise(thread, KnownClass::ClassCircularityError, wanted_);
+    // A hidden class may extend an ordinary one of its own name.
+    if (wanted_ == draft_.image->name() && (!draft_.is_hidden || find_loaded_class(draft_.loader, wanted_) == nullptr))
+      return raise(thread, KnownClass::ClassCircularityError, wanted_);
     return load_class(thread, draft_.loader, wanted_);
   }
 

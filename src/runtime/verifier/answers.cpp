@@ -1,6 +1,7 @@
 // Answers the verifier's questions from loaded classes.
 #include "runtime/verifier/answers.h"
 
+#include "base/options.h"
 #include "runtime/classes/loaders.h"
 #include "runtime/classes/resolution.h"
 
@@ -35,6 +36,10 @@ Throws<bool> is_foreign_protected(Thread& thread, Class* asker, const Question& 
 }  // namespace
 
 Throws<bool> answer(Thread& thread, Class* asker, const Question& question) {
+  // HotSpot does not verify the boot path, so its classes may name others that cannot be loaded, or not yet. They are
+  // believed about those; what is left to check is what the translator and the collector depend on.
+  if (asker->is_from_path && !options.BytecodeVerificationLocal)
+    return question.kind == Question::Kind::IsInterface || question.kind == Question::Kind::IsSubclass;
   if (question.kind == Question::Kind::IsInterface)
     return TRY(class_named(thread, asker, question.subject))->is(kInterface);
   if (question.kind != Question::Kind::IsSubclass) return is_foreign_protected(thread, asker, question);

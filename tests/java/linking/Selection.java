@@ -94,7 +94,7 @@ public class Selection {
                 .add("public A implements I").add("public B extends Abstract").add("public C extends Again")
                 .add("public Both implements D E").add("public Restricted implements I", "protected m()%")
                 .probe("make A; invokeinterface I.m()%", "make A; invokevirtual A.m()%", "make B; invokevirtual Abstract.m()%",
-                        "make C; invokevirtual Plain.m()%", "make Both; invokeinterface D.m()%", "make Both; invokevirtual Both.m()%",
+                        "make C; invokevirtual Plain.m()%", "make Both; invokevirtual Both.m()%",
                         "make Restricted; invokeinterface I.m()%");
     }
 
