@@ -34,7 +34,8 @@ void write_perf_map(const CompiledCode& code) {
     return opened;
   }();
   if (file >= 0)
-    dprintf(file, "%x %x %s\n", code.start, code.code_bytes, title_of(*code.method, code.entry_pc).c_str());
+    dprintf(file, "%x %x %s [%s]\n", code.start, code.code_bytes, title_of(*code.method, code.entry_pc).c_str(),
+            name_of(code.effort).data());
 }
 
 void report(const Method& method, uint32_t entry_pc, int64_t start, FunctionRef<std::string()> outcome) {
@@ -48,7 +49,7 @@ void report(const Method& method, uint32_t entry_pc, int64_t start, FunctionRef<
 // Null if the program has changed meanwhile; the method is then asked for again if it stays hot.
 std::expected<CompiledCode*, std::string_view> run_stages(Thread& thread, Program& program, Method& method,
                                                           uint32_t entry_pc) {
-  Graph graph;
+  Graph graph{wanted_effort(method)};
   if (const std::string_view failure = Builder(graph, program, method).build(entry_pc); !failure.empty()) {
     return std::unexpected(failure);
   }
@@ -56,6 +57,7 @@ std::expected<CompiledCode*, std::string_view> run_stages(Thread& thread, Progra
   const bool has_flexible_shifts = program.has(CpuFeature::Shifts);
   Artefact artefact{.method = &method,
                     .entry_pc = entry_pc,
+                    .effort = graph.effort,
                     .assumptions = program.assumptions(),
                     .mortal_classes = program.mortal_classes()};
   {
@@ -81,6 +83,7 @@ void compile(Thread& thread, Method& method, uint32_t entry_pc) {
   const auto outcome = run_stages(thread, program, method, entry_pc);
   program_in_progress = nullptr;
   if (!outcome) {
+    // Code that it already has stays.
     add_trait(method, kExcluded);
     return report(method, entry_pc, start, [&] { return format("not compiled, as {}", outcome.error()); });
   }
@@ -89,7 +92,8 @@ void compile(Thread& thread, Method& method, uint32_t entry_pc) {
     increment(method, Count::Recompilations);
     return report(method, entry_pc, start, [] { return std::string("outdated"); });
   }
-  report(method, entry_pc, start, [&] { return format("{} + {} bytes", code->code_bytes, code->record_bytes); });
+  report(method, entry_pc, start,
+         [&] { return format("{}, {} + {} bytes", name_of(code->effort), code->code_bytes, code->record_bytes); });
   if (options.WritePerfMap) write_perf_map(*code);
   if (matches_method_pattern(options.PrintMachineCode, method.holder->name(), method.name())) {
     write_output(format("--- {}\n{}", title_of(method, entry_pc),

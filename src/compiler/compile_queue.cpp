@@ -22,6 +22,8 @@ struct Request {
   uint32_t entry_pc = 0;
   uint32_t urgency = 0;
 
+  // Leaving the interpreter gains the most, and costs the least.
+  [[nodiscard]] std::pair<bool, uint32_t> priority() const { return {!has_trait(*method, kWantsProfile), urgency}; }
   [[nodiscard]] bool is_for(const Method& other, uint32_t pc) const { return method == &other && entry_pc == pc; }
 };
 
@@ -57,7 +59,7 @@ Request next_request(Thread& thread, Queue& queue) {
       queue.running = {};
       queue.finished_one.notify_all();
       if (!queue.waiting.empty()) {
-        const auto most_urgent = std::ranges::max_element(queue.waiting, {}, &Request::urgency);
+        const auto most_urgent = std::ranges::max_element(queue.waiting, {}, &Request::priority);
         queue.running = *most_urgent;
         queue.waiting.erase(most_urgent);
         return queue.running;
@@ -75,7 +77,10 @@ void serve(Thread& thread) {
   while (true) {
     const Request request = next_request(thread, queue);
     const CompiledCode* existing = find_code(*request.method, request.entry_pc);
-    if (existing != nullptr && !load_relaxed(existing->is_stale)) continue;
+    if (existing != nullptr && !load_relaxed(existing->is_stale) &&
+        existing->effort >= wanted_effort(*request.method)) {
+      continue;
+    }
     const int64_t start = monotonic_nanoseconds();
     compile(thread, *request.method, request.entry_pc);
     arena.reset();

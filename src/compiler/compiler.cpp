@@ -8,6 +8,7 @@
 #include "compiler/code/routines.h"
 #include "compiler/compile_queue.h"
 #include "compiler/history.h"
+#include "compiler/profile.h"
 #include "runtime/upcalls.h"
 
 namespace dewar {
@@ -45,6 +46,7 @@ void discard_code_of(FunctionRef<bool(const Class&)> is_dead) {
   compiler::drop_requests(is_dead);
   compiler::forget_traps(is_dead);
   compiler::free_code_of(is_dead);
+  compiler::forget_profiles(is_dead);
 }
 
 }  // namespace dewar

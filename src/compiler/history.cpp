@@ -26,6 +26,17 @@ void add_trait(Method& method, Trait trait) {
   if (!has_trait(method, trait)) __atomic_fetch_or(&method.compiler_history, trait, __ATOMIC_RELAXED);
 }
 
+Effort wanted_effort(const Method& method) {
+  if (!has_trait(method, kWantsProfile)) return Effort::Quick;
+  return has_trait(method, kWantsFullEffort) && has_trait(method, kHasProfile) ? Effort::Full : Effort::Profiling;
+}
+
+void want_effort(Method& method, Effort effort) {
+  if (effort != Effort::Quick) add_trait(method, kWantsProfile);
+  if (effort == Effort::Full) return add_trait(method, kWantsFullEffort);
+  __atomic_fetch_and(&method.compiler_history, ~kWantsFullEffort, __ATOMIC_RELAXED);
+}
+
 uint32_t increment(Method& method, Count count) {
   const int shift = static_cast<int>(count);
   uint32_t word = load_relaxed(method.compiler_history);

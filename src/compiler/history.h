@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/function_ref.h"
+#include "compiler/effort.h"
 #include "compiler/traps.h"
 #include "model/class.h"
 
@@ -9,17 +10,23 @@ namespace dewar::compiler {
 
 // Method::compiler_history holds these, then the two counts below.
 enum Trait : uint32_t {
-  kHoistingFailed = 1 << 0,  // A check that was moved out of one of its loops has failed.
-  kHasTraps = 1 << 1,        // It is in the table of traps.
-  kCatches = 1 << 2,         // Its handlers are wanted.
-  kExcluded = 1 << 3,        // It is never compiled.
-  kHasReplacement = 1 << 4,  // Code was installed for one of its loops.
+  kHasProfile = 1 << 0,       // Profiling code was made for it.
+  kHasTraps = 1 << 1,         // It is in the table of traps.
+  kCatches = 1 << 2,          // Its handlers are wanted.
+  kExcluded = 1 << 3,         // It is never compiled.
+  kHasReplacement = 1 << 4,   // Code was installed for one of its loops.
+  kWantsProfile = 1 << 5,     // Its quick code got hot.
+  kWantsFullEffort = 1 << 6,  // So did its profiling code.
 };
 
 inline bool has_trait(const Method& method, Trait trait) {
   return (load_relaxed(method.compiler_history) & trait) != 0;
 }
 void add_trait(Method& method, Trait trait);
+
+// That of the method's next compilation.
+Effort wanted_effort(const Method& method);
+void want_effort(Method& method, Effort effort);
 
 // Both saturate at 255. increment() returns the new count.
 enum class Count : uint8_t { Recompilations = 8, LoopSamples = 16 };

@@ -64,8 +64,33 @@ void note_deoptimization(CompiledCode& code, Trap trap) {
   if (load_relaxed(code.state) != CompiledCode::State::Current || has_trait(method, kExcluded)) return;
   const uint32_t doublings = std::min(count_of(method, Count::Recompilations), kMostDoublings);
   if ((fetch_add(code.deoptimizations, 1) + 1) % (kDeoptimizationsPerCompilation << doublings) != 0) return;
-  if (!exchange(code.is_stale, true)) increment(method, Count::Recompilations);
+  if (!exchange(code.is_stale, true)) {
+    increment(method, Count::Recompilations);
+    // The program has changed its ways, which the profile does not show.
+    if (code.effort == Effort::Full) want_effort(method, Effort::Profiling);
+  }
   request_compilation(method, code.entry_pc);
+}
+
+uint16_t heat_of_call(Effort effort) {
+  if (effort == Effort::Full || !options.UseFullEffort) return 0;
+  const int64_t calls =
+      options.StressDeopt ? std::min<int64_t>(options.OptimizeThreshold, 8 * threshold()) : options.OptimizeThreshold;
+  return static_cast<uint16_t>((effort == Effort::Quick ? 65536 : 2 * 65536) / calls);
+}
+
+uint16_t heat_of_turn(Effort effort) { return (heat_of_call(effort) + 15) / 16; }
+
+bool note_heat(Thread& thread, CompiledCode& code) {
+  if (load_relaxed(code.state) != CompiledCode::State::Current) return true;
+  Method& method = *code.method;
+  if (has_trait(method, kExcluded)) return false;
+  if (wanted_effort(method) <= code.effort) {
+    want_effort(method, code.effort == Effort::Quick ? Effort::Profiling : Effort::Full);
+  }
+  // Each further overflow makes the request more urgent.
+  ask_for_code(thread, method, code.entry_pc);
+  return false;
 }
 
 int32_t countdown_after_invalidation(const Method& method) {

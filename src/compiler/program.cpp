@@ -150,6 +150,8 @@ Class* Program::likely_implementor(Class* interface) {
   return implementor == interface ? nullptr : keep(implementor);
 }
 
+Class* Program::sampled_class(ClassId id) { return keep(load_acquire(class_table()[id]).get()); }
+
 bool Program::has_no_subclass(Class* klass) {
   if (klass->shape == Shape::ReferenceArray) return has_no_subclass(klass->component);
   if (klass->is(kFinal) || klass->shape == Shape::PrimitiveArray) return true;

@@ -68,6 +68,8 @@ class Program {
   Method* only_target(Type receiver, Method* resolved);
   // A hint, to be checked: the class that all of an interface's instances extend, or null.
   Class* likely_implementor(Class* interface);
+  // A hint, to be checked: the class that has this id now, or null.
+  Class* sampled_class(ClassId id);
   bool has_no_subclass(Class* klass);
 
   Handle* mirror(Class* klass);

@@ -20,14 +20,16 @@ enum class Trap : uint8_t {
   Exception,      // A handler that was not compiled may be wanted.
   Finalizer,      // A new object must be registered.
   Monitor,
-  Stress,
+  Stress,  // From here on, the code is not at fault.
   Invalidated,
+  Improved,  // There is better code for the loop.
 };
 
 constexpr std::string_view name_of(Trap trap) {
-  constexpr std::string_view kNames[] = {"null",        "bounds",    "cast",          "array-store", "divide-by-zero",
-                                         "speculation", "unreached", "uninitialized", "hoisted",     "intrinsic",
-                                         "exception",   "finalizer", "monitor",       "stress",      "invalidated"};
+  constexpr std::string_view kNames[] = {"null",           "bounds",      "cast",        "array-store",
+                                         "divide-by-zero", "speculation", "unreached",   "uninitialized",
+                                         "hoisted",        "intrinsic",   "exception",   "finalizer",
+                                         "monitor",        "stress",      "invalidated", "improved"};
   return kNames[static_cast<size_t>(trap)];
 }
 

@@ -56,6 +56,7 @@ struct alignas(8) Method : Member {
   BasicType result = BasicType::Void;
   bool is_overridden = false;  // By a class defined so far. Not kept for interface methods.
   bool has_run = false;
+  uint16_t heat = 0;  // The compiler's own.
 
   [[nodiscard]] inline uint32_t index() const;  // In declaration order; also the reflection slot.
   [[nodiscard]] inline const MethodImage& image() const;

@@ -79,7 +79,7 @@ class Allocator {
       if (block->successors.size() == 1 && block->successors[0]->id <= block->id) connect(block, block->successors[0]);
     }
     for (Node* value : spilled_) {
-      result_.homes[value->id].is_written_at_definition |= value->block->frequency() <= at(value).spill_cost;
+      result_.homes[value->id].is_written_at_definition |= value->block->weight() <= at(value).spill_cost;
     }
     result_.frame_words = assign_slots(spilled_, lifetimes_, outgoing_words_, result_.homes);
     return result_;
@@ -174,7 +174,7 @@ class Allocator {
   void evict(Node* value) {
     if (!value->is_constant()) {
       moves_.push_back({value, value, at(value).location, kHome});
-      note_spill(value, block_->frequency());
+      note_spill(value, block_->weight());
     }
     release(value);
   }
@@ -231,7 +231,7 @@ class Allocator {
     }
     const Block* model = nullptr;
     for (const Block* from : block_->predecessors) {
-      if (from->id < block_->id && (model == nullptr || from->frequency() >= model->frequency())) model = from;
+      if (from->id < block_->id && (model == nullptr || from->weight() >= model->weight())) model = from;
     }
     mark_live_in(block_);
     const Assignment& incoming = *exits_[model->id];
@@ -327,7 +327,7 @@ class Allocator {
         moves.push_back({wanted, wanted, find_in(leaving, wanted), location});
       if (present != nullptr && at(present).live_mark == live_mark_ && find_in(arriving, present) == kHome) {
         moves.push_back({present, present, location, kHome});
-        note_spill(present, from->frequency());
+        note_spill(present, from->weight());
       }
     }
     const size_t index = to->position_of(from);

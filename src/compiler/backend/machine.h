@@ -34,6 +34,7 @@ enum class Stub : uint8_t {
   NewArray,
   IdentityHash,
   Poll,
+  Heat,
   EnterMonitor,
   ExitMonitor,
   Count

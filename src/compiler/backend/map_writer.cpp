@@ -71,7 +71,7 @@ uint32_t MapWriter::write(const PlacedNode& placed, bool has_landing_pad) {
   const Node& node = *placed.node;
   const uint32_t frame = write_frame(*node.snapshot, placed.snapshot.data());
   ExitFlags flags{Trap::Intrinsic, Resumption::Retry, node.snapshot->has_handlers, has_landing_pad};
-  if (node.is(Opcode::Guard) || node.is(Opcode::Deoptimize)) flags.trap = node.trap;
+  if (node.is(Opcode::Guard) || node.is(Opcode::Deoptimize) || node.is(Opcode::Heat)) flags.trap = node.trap;
   if (node.is(Opcode::MonitorExit)) flags.trap = Trap::Monitor;
   if (node.accesses_memory() && node.has(kFaultsOnNull)) flags.trap = Trap::Null;
   if (node.does(kCompletes)) flags.resumption = Resumption::Complete;

@@ -5,20 +5,25 @@
 
 #include "base/options.h"
 #include "compiler/history.h"
+#include "compiler/policy.h"
 #include "model/slot.h"
 
 namespace dewar::compiler {
 namespace {
 
 constexpr size_t kMostBytes = 48 * kMiB;
+constexpr float kLeastFrequency = 1e-7F;
 // After this many recompilations, code that has never run is compiled too.
-constexpr uint32_t kMostPrunedCompilations = 4;
+constexpr uint32_t kMostPrunedCompilations = 10;
 // Older facts about a value are mostly from paths that are finished with.
 constexpr int kMostFactsConsulted = 8;
 
 }  // namespace
 
-Builder::Builder(Graph& built, Program& running, Method& method) : Editor(built, running), root_(method) {
+Builder::Builder(Graph& built, Program& running, Method& method)
+    : Editor(built, running),
+      root_(method),
+      prunes_(count_of(method, Count::Recompilations) < kMostPrunedCompilations) {
   nowhere_.set_dominator(nullptr);
 }
 
@@ -35,6 +40,7 @@ std::string_view Builder::build(uint32_t entry_pc) {
     take_replaced_frame(flow, entry_pc, registers);
   }
   walk(root_, flow, registers);
+  if (failure_.empty()) finish_profiling();
   return failure_;
 }
 
@@ -45,8 +51,7 @@ void Builder::fail(std::string_view reason) {
 
 MethodFlow& Builder::flow_of(Method& method, uint32_t entry_pc) {
   if (const auto found = flow_by_method_.find(&method); found != flow_by_method_.end()) return *found->second;
-  const bool prunes = count_of(root_, Count::Recompilations) < kMostPrunedCompilations;
-  MethodFlow& flow = *flows_.emplace_back(std::make_unique<MethodFlow>(program, method, entry_pc, prunes));
+  MethodFlow& flow = *flows_.emplace_back(std::make_unique<MethodFlow>(program, method, entry_pc, prunes_));
   if (entry_pc == 0) flow_by_method_[&method] = &flow;
   return flow;
 }
@@ -82,7 +87,7 @@ void Builder::take_replaced_frame(MethodFlow& flow, uint32_t pc, std::span<Node*
 
 Node* Builder::walk(Method& method, MethodFlow& flow, std::span<Node*> registers) {
   Scope scope{scope_, method, flow, registers, make_array<Scope::Target>(flow.flow.blocks().size())};
-  scope_ = &scope;
+  start_scope(scope);
   go_to(scope, flow.flow.blocks()[flow.order()[0]].start);
   for (const uint32_t number : flow.order()) {
     scope.targets[number].is_passed = true;
@@ -99,10 +104,12 @@ void Builder::walk_block(uint32_t number) {
   Scope& scope = *scope_;
   const MethodFlow::Region& region = scope.flow.region(number);
   const FlowBlock& extent = scope.flow.flow.blocks()[number];
-  if (region.is_pruned) return deoptimize(Trap::Unreached, snapshot(scope, extent.start, region.live_in));
+  if (region.is_pruned) return deoptimize(Trap::Unreached, snapshot_at(extent.start));
   if (region.is_header && !region.is_handler) {
-    append(graph.new_node(Opcode::Poll, Kind::None))->snapshot = snapshot(scope, extent.start, region.live_in);
+    Snapshot* state = append(graph.new_node(Opcode::Poll, Kind::None))->snapshot = snapshot_at(extent.start);
+    add_heat(heat_of_turn(graph.effort), state, true);
   }
+  count_block(extent.start);
   for (const Step& step : scope.flow.steps(number)) {
     if (Arena::current().held_bytes() > kMostBytes) return fail("it needs too much memory");
     scope.step = &step;
@@ -125,7 +132,9 @@ void Builder::start_block(uint32_t number) {
   target.edges.clear();
   if (region.is_header) {
     Block* entry = block;
+    const float frequency = header_frequency(scope.flow.flow.blocks()[number].start);
     block = target.header = graph.new_block();
+    block->frequency = frequency;
     block->set_dominator(entry);
     graph.end_with_jump(entry, block);
     for (size_t position = 0; position < values.size(); ++position) {
@@ -165,7 +174,9 @@ std::span<Node*> Builder::merge(std::span<const Edge> edges) {
   if (edges.size() == 1) return merged;
   Block* meeting = graph.new_block();
   Block* dominator = block;
+  meeting->frequency = 0;
   for (const Edge& edge : edges) {
+    meeting->frequency += edge.from->frequency;
     dominator = common_dominator(dominator, edge.from);
     graph.end_with_jump(edge.from, meeting);
   }
@@ -221,11 +232,12 @@ void Builder::go_to(Scope& scope, uint32_t pc, Node* exception) {
   block = &nowhere_;
 }
 
-Block* Builder::new_successor() {
+Block* Builder::new_successor(float probability) {
   if (is_dead()) return block;
   Block* successor = graph.new_block();
   successor->set_dominator(block);
   successor->is_cold = block->is_cold;
+  successor->frequency = std::max(block->frequency * probability, kLeastFrequency);
   block->add_successor(successor);
   return successor;
 }
@@ -235,13 +247,13 @@ void Builder::end(Node* terminator) {
   block = &nowhere_;
 }
 
-Builder::Fork Builder::fork(Check check) {
+Builder::Fork Builder::fork(Check check, float probability) {
   if (is_dead()) return {block, block};
   if (const auto outcome = decide(check, type_of(check.left), type_of(check.right))) {
     return *outcome ? Fork{block, &nowhere_} : Fork{&nowhere_, block};
   }
   append(new_test(Opcode::Branch, Kind::None, check));
-  const Fork ways{new_successor(), new_successor()};
+  const Fork ways{new_successor(probability), new_successor(1 - probability)};
   block = ways.yes;
   learn(check);
   block = ways.no;
@@ -279,6 +291,10 @@ Snapshot* Builder::snapshot(Scope& scope, uint32_t pc, std::span<const Register>
   });
   const bool has_handlers = scope.has_handlers() || (caller != nullptr && caller->has_handlers);
   return make<Snapshot>(caller, &scope.method, pc, has_handlers, live, values);
+}
+
+Snapshot* Builder::snapshot_at(uint32_t block_start) {
+  return snapshot(*scope_, block_start, scope_->flow.region(scope_->flow.flow.block_at(block_start)).live_in);
 }
 
 Snapshot* Builder::before() {

@@ -7,6 +7,7 @@
 #include "compiler/builder/method_flow.h"
 #include "compiler/code/routines.h"
 #include "compiler/ir/editor.h"
+#include "compiler/profile.h"
 
 namespace dewar::compiler {
 
@@ -39,6 +40,12 @@ struct Scope {
   Snapshot* before = nullptr;  // Of `step`, made on demand.
   Snapshot* across = nullptr;
 
+  Context context;
+  // The profiles that have seen this activation. The first, which knows the most of its callers, is the one to go by.
+  List<Samples> samples;
+  float frequency = 1;       // Of its entry.
+  uint32_t block_tally = 0;  // In profiling code.
+
   [[nodiscard]] bool has_handlers() const { return !flow.flow.blocks()[block].handlers.empty(); }
 };
 
@@ -57,7 +64,7 @@ class Builder : public Editor {
     Block* no;
   };
   [[nodiscard]] bool is_dead() const { return block == &nowhere_; }
-  Fork fork(Check check);
+  Fork fork(Check check, float probability = 0.5F);
   void leave(List<Edge>& edges, Node* value);
   // Continues in a block that all the edges lead to. Returns their first value.
   Node* join(std::span<const Edge> edges);
@@ -102,11 +109,12 @@ class Builder : public Editor {
   void close_loops();
   std::span<Node*> merge(std::span<const Edge> edges);
   void go_to(Scope& scope, uint32_t pc, Node* exception = nullptr);
-  Block* new_successor();
+  Block* new_successor(float probability);
   void end(Node* terminator);
   void learn(const Check& check);
   void take_arguments(std::span<Node*> registers);
   void take_replaced_frame(MethodFlow& flow, uint32_t pc, std::span<Node*> registers);
+  Snapshot* snapshot_at(uint32_t block_start);
   Snapshot* snapshot(Scope& scope, uint32_t pc, std::span<const Register> live);
   Snapshot* across(Scope& scope);
   void fail(std::string_view reason);
@@ -138,21 +146,49 @@ class Builder : public Editor {
   Node* build_handle_call(Op op, List<Node*>& arguments, Kind result);
   Node* build_native_body(Arguments arguments);
   Node* call_selected(Method* resolved, const SiteFacts& site, Arguments arguments);
-  bool speculate_on_receiver(Method* resolved, const SiteFacts& site, Arguments arguments, List<Edge>& results);
   Node* call_exactly(Method* target, Arguments arguments);
   std::optional<Node*> call_without_frame(Method* target, Arguments arguments);
   Node* new_call(Opcode op, Kind result, Arguments arguments);
   Node* finish_call(Node* call, Kind result);
   Node* call_java(Opcode op, Method* method, Arguments arguments, uint16_t flags = 0);
 
+  // receivers.cpp
+  struct Guess {
+    Check check;
+    Method* target;
+    float share;
+  };
+  bool guess_from_site(Method* resolved, const SiteFacts& site, Node* receiver, List<Guess>& guesses);
+  std::optional<bool> guess_from_profile(Method* resolved, const SiteFacts& site, Node* receiver, List<Guess>& guesses);
+  bool speculate_on_receiver(Method* resolved, const SiteFacts& site, Arguments arguments, List<Edge>& results);
+  void speculate_on_operand(Node* object, Class* wanted, const SiteFacts& site);
+
   // inlining.cpp
-  std::string_view reason_not_to_inline(Method& callee);
+  std::string_view reason_not_to_inline(Method& callee, float share = 1);
+  uint32_t size_limit(const Method& callee, float frequency) const;
+
+  // profiling.cpp
+  void start_scope(Scope& scope);
+  List<Samples> samples_of(const Method& callee);
+  uint32_t add_tally(Tally::Subject subject, uint32_t pc, size_t rows = 0);
+  void count(uint32_t tally, size_t field);
+  void count_block(uint32_t pc);
+  void count_taken_branch();
+  void count_class(Node* object);
+  void add_heat(uint16_t amount, Snapshot* state, bool may_leave);
+  void finish_profiling();
+  [[nodiscard]] const Samples* samples() const { return scope_->samples.empty() ? nullptr : scope_->samples.data(); }
+  [[nodiscard]] float header_frequency(uint32_t pc) const;
+  [[nodiscard]] float probability_of_jump(const Instruction& branch) const;
+  [[nodiscard]] bool leaves_loop(uint32_t target) const;
+  void prune_if_unseen(float probability, uint32_t target);
 
   Node* to_bits(Node* value);
   Node* from_bits(Node* bits, Kind kind);
   static Kind bits_kind(Kind kind);
 
   Method& root_;
+  bool prunes_;
   Scope* scope_ = nullptr;
   Block nowhere_;
   std::string_view failure_;
@@ -160,6 +196,9 @@ class Builder : public Editor {
   List<const Fact*> facts_;  // By node.
   std::vector<std::unique_ptr<MethodFlow>> flows_;
   Map<Method*, MethodFlow*> flow_by_method_;
+  Map<const Method*, Samples> own_samples_;
+  List<Tally> tallies_;
+  List<Node*> tally_addresses_;  // Their values are offsets into `tallies_`, until that has its place.
 };
 
 // intrinsics.cpp. Nothing if the method has no intrinsic, or that declines; a void method gives null.

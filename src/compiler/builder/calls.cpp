@@ -132,48 +132,6 @@ Node* Builder::call_selected(Method* resolved, const SiteFacts& site, Arguments 
   return join(results);
 }
 
-// Inlines the targets of the classes that the site has seen. Returns false, in the block for all other classes, if
-// those need a real dispatch.
-bool Builder::speculate_on_receiver(Method* resolved, const SiteFacts& site, Arguments arguments, List<Edge>& results) {
-  struct Guess {
-    Check check;
-    Method* target;
-  };
-  Node* receiver = arguments[0];
-  List<Guess> guesses;
-  const auto consider = [&](Class* klass, bool is_exact) {
-    if (klass == nullptr || !klass->is_subtype_of(resolved->holder)) return false;
-    if (site.named_interface != nullptr && !klass->is_subtype_of(site.named_interface)) return false;
-    Method* target = program.only_target({klass, is_exact}, resolved);
-    if (target == nullptr || (!has_intrinsic(*target) && !reason_not_to_inline(*target).empty())) return false;
-    guesses.push_back({is_instance(receiver, klass, is_exact ? kExactClass : 0), target});
-    return true;
-  };
-  bool is_complete = false;
-  if (site.seen[0] != nullptr && site.seen[1] == nullptr) {
-    is_complete = consider(site.seen[0], true);
-  } else if (resolved->holder->is(kInterface) && consider(program.likely_implementor(resolved->holder), false)) {
-    is_complete = true;
-  } else if (!site.has_seen_more) {
-    is_complete = consider(site.seen[0], true);
-    is_complete &= consider(site.seen[1], true);
-  }
-  const bool deoptimizes = is_complete && may_speculate(Trap::Speculation);
-  for (const Guess& guess : guesses) {
-    Block* otherwise = &nowhere_;
-    if (deoptimizes && &guess == &guesses.back()) {
-      guard(guess.check, Trap::Speculation);
-    } else {
-      const Fork ways = fork(!guess.check);
-      block = ways.no;
-      otherwise = ways.yes;
-    }
-    leave(results, call_exactly(guess.target, arguments));
-    block = otherwise;
-  }
-  return is_dead();
-}
-
 std::optional<Node*> Builder::call_without_frame(Method* target, Arguments arguments) {
   if (const std::optional<Node*> result = build_intrinsic(*this, *target, arguments)) return result;
   if (!native_bindings[load_acquire(target->native_index)].is_leaf || target->is(kSynchronized)) return std::nullopt;
@@ -187,7 +145,7 @@ Node* Builder::call_exactly(Method* target, Arguments arguments) {
   if (is_dead()) return graph.null();
   if (const std::optional<Node*> result = call_without_frame(target, arguments)) return *result;
   const std::string_view refusal = reason_not_to_inline(*target);
-  LOG(Debug, Inlining, "{} in {}: {}", qualified_name(*target), qualified_name(scope_->method),
+  LOG(Debug, Inlining, "{} in {} x{:.3}: {}", qualified_name(*target), qualified_name(scope_->method), block->frequency,
       refusal.empty() ? "inlined" : refusal);
   if (!refusal.empty()) return call_java(Opcode::CallDirect, target, arguments);
   const std::span<Node*> registers = make_array<Node*>(target->code->register_count);

@@ -2,6 +2,11 @@
 #include "compiler/builder/builder.h"
 
 namespace dewar::compiler {
+namespace {
+
+constexpr float kThrowProbability = 0.001F;
+
+}  // namespace
 
 bool Builder::may_speculate(Trap trap) const {
   return !Program::has_trapped(scope_->method, scope_->step->instruction.pc(), trap);
@@ -32,7 +37,7 @@ void Builder::guard(Check check, Trap trap) {
 
 void Builder::require(const Check& check, Trap trap, Routine raise, std::initializer_list<Node*> arguments) {
   if (may_speculate(trap)) return guard(check, trap);
-  const Fork ways = fork(check);
+  const Fork ways = fork(check, 1 - kThrowProbability);
   block = ways.no;
   if (!is_dead()) {
     call_routine(raise, Kind::None, arguments);
@@ -58,7 +63,7 @@ void Builder::add_exception_edge() {
   while (scope != nullptr && !scope->has_handlers()) scope = scope->caller;
   if (scope == nullptr || !scope->flow.catches || is_dead()) return;
   append(graph.new_node(Opcode::CallOutcome, Kind::None));
-  const Fork ways{new_successor(), new_successor()};
+  const Fork ways{new_successor(kThrowProbability), new_successor(1)};
   block = ways.yes;
   block->is_cold = true;
   Node* exception = append(graph.new_node(Opcode::TakeException, Kind::Reference));

@@ -1,23 +1,55 @@
 // Which calls are inlined. Sizes are in instructions that have run; budgets are in nodes.
 #include "base/options.h"
 #include "compiler/builder/builder.h"
+#include "compiler/code/compiled_code.h"
 
 namespace dewar::compiler {
 namespace {
 
-constexpr uint32_t kTrivialSize = 5;  // No larger than the call.
-constexpr uint32_t kSmallSize = 20;
-constexpr uint32_t kSizeInLoop = 70;
-constexpr uint32_t kMostBytecodes = 400;  // A longer method is not even looked at.
-constexpr uint32_t kMostDepth = 10;
+constexpr uint32_t kTrivialSize = 5;              // No larger than the call.
+constexpr uint32_t kBytecodesPerInstruction = 6;  // A method that is longer than this allows is not even looked at.
+constexpr uint32_t kMostDepth = 16;
 constexpr uint32_t kMostForcedDepth = 64;
-constexpr uint32_t kBudget = 1000;
-constexpr uint32_t kBudgetInLoop = 2500;
 constexpr uint32_t kForcedBudget = 12000;
+// Beside a method whose own full code is larger than this, the call costs little.
+constexpr uint32_t kLargeCodeBytes = 2500;
+
+// A callee of this size is inlined at a call this frequent, while the graph is smaller than the budget.
+struct Allowance {
+  float frequency;
+  uint32_t size;
+  uint32_t budget;
+};
+constexpr Allowance kQuickAllowances[] = {{2, 70, 2500}, {0, 20, 1000}};
+constexpr Allowance kProfilingAllowances[] = {{2, 100, 3000}, {0.1F, 70, 2000}, {0, 20, 1500}};
+constexpr Allowance kFullAllowances[] = {
+    {2, 200, 4000}, {0.25F, 120, 2500}, {0.25F, 30, 5000}, {0.05F, 50, 2000}, {0.005F, 15, 3000}};
+
+// Of the blocks that ran.
+uint32_t sampled_size(const MethodFlow& flow, const Samples& samples) {
+  if (flow.order().size() == 1) return flow.size;
+  uint32_t size = 0;
+  for (const uint32_t number : flow.order()) {
+    if (samples.block(flow.flow.blocks()[number].start).executions > 0) size += flow.region(number).size;
+  }
+  return size;
+}
 
 }  // namespace
 
-std::string_view Builder::reason_not_to_inline(Method& callee) {
+uint32_t Builder::size_limit(const Method& callee, float frequency) const {
+  if (!Program::is_profiled(callee) && graph.effort == Effort::Quick) return kTrivialSize;
+  std::span<const Allowance> allowances = kFullAllowances;
+  if (graph.effort == Effort::Quick) allowances = kQuickAllowances;
+  if (graph.effort == Effort::Profiling) allowances = kProfilingAllowances;
+  for (const Allowance& allowance : allowances) {
+    if (frequency >= allowance.frequency && graph.node_count() < allowance.budget) return allowance.size;
+  }
+  return kTrivialSize;
+}
+
+// `share` is the part of the current block's executions that make the call.
+std::string_view Builder::reason_not_to_inline(Method& callee, float share) {
   if (!options.Inline) return "inlining is off";
   if (callee.is(kNative) || callee.is(kAbstract) || callee.native_index != 0) return "it has no bytecode";
   if (callee.has(kDontInline)) return "it asks not to be";
@@ -26,29 +58,40 @@ std::string_view Builder::reason_not_to_inline(Method& callee) {
       matches_method_pattern(options.CompileExclude, callee.holder->name(), callee.name())) {
     return "it is excluded";
   }
+  const bool is_full = graph.effort == Effort::Full;
   const bool is_forced = callee.has(kForceInline) || callee.has(kCompiledLambdaForm);
   uint32_t depth = 0;
   uint32_t unforced_depth = 0;
-  bool is_in_loop = false;
+  uint32_t recursions = 0;
   bool is_cold = block->is_cold;
   for (const Scope* scope = scope_; scope != nullptr; scope = scope->caller, ++depth) {
-    if (&scope->method == &callee && !is_forced) return "it is recursive";
+    recursions += &scope->method == &callee ? 1 : 0;
     unforced_depth += scope->method.has(kForceInline) || scope->method.has(kCompiledLambdaForm) ? 0 : 1;
-    is_in_loop |= scope->flow.region(scope->block).loop_depth > 0;
-    is_cold |= scope->flow.region(scope->block).ends_in_throw;
+    is_cold |= !is_full && scope->flow.region(scope->block).ends_in_throw;
   }
+  if (recursions > (is_full ? 1U : 0U) && !is_forced) return "it is recursive";
   if (depth >= kMostForcedDepth || graph.node_count() > kForcedBudget) return "the graph is too large";
-  const bool has_room = !is_cold && Program::is_profiled(callee) && unforced_depth < kMostDepth &&
-                        graph.node_count() < (is_in_loop ? kBudgetInLoop : kBudget);
+  const uint32_t limit =
+      is_cold || unforced_depth >= kMostDepth ? kTrivialSize : size_limit(callee, block->frequency * share);
   const size_t bytes = callee.holder->image->code(callee.image()).bytecode.size();
-  if (!is_forced && bytes > (has_room ? kMostBytecodes : 3 * kTrivialSize)) return "it is too large";
+  if (!is_forced && bytes > (limit > kTrivialSize ? std::max(400U, kBytecodesPerInstruction * limit) : 3 * limit)) {
+    return "it is too large";
+  }
   if (translate(callee) == nullptr) return "it cannot be translated";
   const MethodFlow& flow = flow_of(callee);
   if (flow.is_irreducible) return "its control flow is unusual";
-  if (is_forced) return {};
-  uint32_t limit = kTrivialSize;
-  if (has_room) limit = is_in_loop ? kSizeInLoop : kSmallSize;
-  return flow.size <= limit ? std::string_view() : "it is too large";
+  if (is_forced || flow.size <= kTrivialSize) return {};
+  if (!is_full) return flow.size <= limit ? std::string_view() : "it is too large";
+
+  const List<Samples> found = samples_of(callee);
+  if (found.empty()) return flow.size <= limit / 3 ? std::string_view() : "it has no profile";
+  const uint32_t size = sampled_size(flow, found[0]);
+  if (size > limit) return "it is too large";
+  const CompiledCode* own = load_acquire(callee.compiled);
+  const bool knows_caller = found.size() > 1 || own == nullptr;
+  const bool is_large = own != nullptr && own->effort == Effort::Full &&
+                        own->code_bytes > (knows_caller ? 2 * kLargeCodeBytes : kLargeCodeBytes);
+  return is_large && size > 2 * kTrivialSize ? "its own code is large" : std::string_view();
 }
 
 }  // namespace dewar::compiler

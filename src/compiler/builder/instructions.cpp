@@ -5,6 +5,8 @@
 namespace dewar::compiler {
 namespace {
 
+constexpr size_t kMostPrunedTargets = 8;
+
 size_t distance(Op first, Op op) { return static_cast<size_t>(op) - static_cast<size_t>(first); }
 
 // In the order of each group in ops.def.
@@ -141,11 +143,11 @@ Node* Builder::build_type_test(const Instruction& instruction) {
   if (instruction.op() == Op::CheckCast) check.predicate = Predicate::Castable;
   if (const auto outcome = decide(check, type_of(object), {})) {
     if (*outcome || instruction.op() == Op::InstanceOf) return graph.integer(*outcome ? 1 : 0);
-  } else if (klass->depth == Class::kDisplaySize && site.seen[0] != nullptr && site.seen[1] == nullptr &&
-             site.seen[0]->is_subtype_of(klass) && may_speculate(Trap::Speculation)) {
-    // Comparing with the one class seen here is quicker than a search, and tells more.
-    guard({Predicate::Castable, object, graph.record(site.seen[0]), kExactClass}, Trap::Speculation);
-    decide(check, type_of(object), {});
+  } else if (is_type_test(check.predicate) && (check.flags & kExactClass) == 0) {
+    speculate_on_operand(object, klass, site);
+    if (const auto known = decide(check, type_of(object), {}); known && instruction.op() == Op::InstanceOf) {
+      return graph.integer(*known ? 1 : 0);
+    }
   }
   if (instruction.op() == Op::InstanceOf) return boolean(check);
   require(check, Trap::Cast, Routine::RaiseCast, {object, graph.record(klass)});
@@ -162,10 +164,19 @@ void Builder::build_branch(const Instruction& instruction) {
     check.predicate = static_cast<Predicate>(distance(Op::IfIntEqual, op) % 6);
     check.right = instruction.inputs().size() == 2 ? input(1) : graph.constant(Kind::Int, instruction.immediate());
   }
-  const Fork ways = fork(check);
+  const float probability = probability_of_jump(instruction);
+  const Fork ways = fork(check, probability);
+  // A counted loop keeps its exit, which it is bound to take.
+  const bool is_count = check.left->kind == Kind::Int && positive(check.predicate) != Predicate::Equal;
+  const auto may_prune = [&](const Block* other, uint32_t target) {
+    return other != &nowhere_ && !(is_count && leaves_loop(target));
+  };
   block = ways.yes;
+  count_taken_branch();
+  if (may_prune(ways.no, instruction.target())) prune_if_unseen(probability, instruction.target());
   go_to(*scope_, instruction.target());
   block = ways.no;
+  if (may_prune(ways.yes, instruction.next_pc())) prune_if_unseen(1 - probability, instruction.next_pc());
 }
 
 void Builder::build_switch(const Instruction& instruction) {
@@ -187,9 +198,18 @@ void Builder::build_switch(const Instruction& instruction) {
   if (cases->empty()) return go_to(*scope_, targets[0]);
   Block* source = block;
   append(graph.new_node(Opcode::Switch, Kind::None, {key}))->cases = cases;
+  // A target that is also reached in other ways seems likelier than it is.
+  const auto executions = [&](uint32_t target) {
+    return samples() != nullptr ? samples()->block(target).executions : 0;
+  };
+  float total = 0;
+  for (const uint32_t target : targets) total += executions(target);
   for (const uint32_t target : targets) {
+    const float probability = total > 0 ? executions(target) / total : 1 / static_cast<float>(targets.size());
     block = source;
-    block = new_successor();
+    block = new_successor(probability);
+    // With many cases, some are bound to be missed.
+    if (targets.size() <= kMostPrunedTargets) prune_if_unseen(probability, target);
     go_to(*scope_, target);
   }
 }

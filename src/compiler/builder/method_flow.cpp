@@ -83,7 +83,7 @@ void MethodFlow::scan(Program& program, uint32_t number) {
     }
     pc = instruction.next_pc();
   }
-  size += count;
+  size += region.size = count;
 }
 
 // The body is all that reaches a latch without passing the header.

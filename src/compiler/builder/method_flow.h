@@ -23,6 +23,7 @@ class MethodFlow {
     bool is_handler = false;
     bool ends_in_throw = false;
     uint32_t loop_depth = 0;
+    uint32_t size = 0;
     std::span<const Register> live_in;
     std::span<bool> assigned;  // Of a header: by register, whether its loop may write that.
     List<uint32_t> predecessors;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/arena.h"
+#include "compiler/effort.h"
 #include "model/class.h"
 
 namespace dewar::compiler {
@@ -67,7 +68,8 @@ inline constexpr uint32_t kMethodEntry = UINT32_MAX;
 struct Artefact {
   Method* method = nullptr;
   uint32_t entry_pc = kMethodEntry;  // Or the start of the loop whose interpreter frame it replaces.
-  uint32_t frame_bytes = 0;          // Without the return address.
+  Effort effort = Effort::Quick;
+  uint32_t frame_bytes = 0;  // Without the return address.
   std::span<const uint8_t> code;
   List<Relocation> relocations;
   List<ExitEntry> exits;

@@ -37,6 +37,7 @@ struct CompiledCode {
   uint32_t frame_bytes;
   uint32_t deoptimizations = 0;
   uint32_t position = 0;  // In the list of all code.
+  compiler::Effort effort;
   State state = State::Current;
   bool is_stale = false;  // It deoptimises so often that it should be compiled again.
   bool is_on_stack = false;

@@ -53,7 +53,6 @@ std::vector<FrameState> read_frames(const CompiledFrame& frame, uint32_t innermo
 
 // So that the next compilation does without what failed here.
 void remember(Trap trap, std::span<const FrameState> states) {
-  if (trap == Trap::Hoisted) return add_trait(*states.front().method, kHoistingFailed);
   if (trap == Trap::Exception) {
     for (const FrameState& state : states) {
       const auto covers = [&](const Handler& handler) { return state.pc >= handler.start && state.pc < handler.end; };
@@ -70,7 +69,7 @@ Continuation leave(Thread& thread, const CompiledFrame& frame, const ExitMap& ex
   const std::vector<FrameState> states = read_frames(frame, exit.frame_offset, registers);
   LOG(Debug, Deoptimization, "{}: {} in {} at {}", qualified_name(*frame.code->method), name_of(trap),
       qualified_name(*states.back().method), states.back().pc);
-  if (trap != Trap::Stress && trap != Trap::Invalidated) remember(trap, states);
+  if (trap < Trap::Stress) remember(trap, states);
   note_deoptimization(*frame.code, trap);
 
   const bool replaced_a_frame = frame.code->entry_pc != kMethodEntry;

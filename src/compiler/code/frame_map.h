@@ -23,7 +23,7 @@ struct ExitFlags {
   bool has_handlers : 1;
   bool has_landing_pad : 1;
 };
-static_assert(sizeof(ExitFlags) == 1 && static_cast<int>(Trap::Invalidated) < 16);
+static_assert(sizeof(ExitFlags) == 1 && static_cast<int>(Trap::Improved) < 16);
 
 class MapReader {
  public:

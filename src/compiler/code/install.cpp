@@ -93,6 +93,7 @@ void publish(Registry& registry, CompiledCode& code) REQUIRES(registry.lock) {
   if (CompiledCode* previous = registry.find(method, code.entry_pc)) {
     registry.retire(*previous, CompiledCode::State::Superseded);
   }
+  if (code.effort == Effort::Profiling) store_relaxed(method.heat, 0);
   if (code.entry_pc != kMethodEntry) {
     registry.replacements[{&method, code.entry_pc}] = &code;
     return add_trait(method, kHasReplacement);
@@ -138,7 +139,8 @@ std::expected<CompiledCode*, InstallFailure> install(const Artefact& artefact) {
                                                          .start = static_cast<uint32_t>(start),
                                                          .code_bytes = static_cast<uint32_t>(artefact.code.size()),
                                                          .record_bytes = static_cast<uint32_t>(record_bytes),
-                                                         .frame_bytes = artefact.frame_bytes};
+                                                         .frame_bytes = artefact.frame_bytes,
+                                                         .effort = artefact.effort};
   top += sizeof code;
   copy_after(top, code.exits, artefact.exits);
   copy_after(top, code.map_symbols, map_symbols);

@@ -5,7 +5,10 @@
 #include <cstring>
 
 #include "compiler/code/code_heap.h"
+#include "compiler/code/compiled_code.h"
 #include "compiler/code/deoptimize.h"
+#include "compiler/policy.h"
+#include "compiler/profile.h"
 #include "compiler/x64/registers.h"
 #include "gc/access.h"
 #include "interpreter/transitions.h"
@@ -111,6 +114,12 @@ int32_t poll(Thread& thread) {
   thread.poll();
   return thread.has_undelivered_exception() ? 1 : 0;
 }
+
+int32_t heat(Thread& thread) {
+  return note_heat(thread, *code_at(*pointer_to<uintptr_t>(thread.compiled_anchor))) ? 1 : 0;
+}
+
+void count_class_of(Thread& /*thread*/, Tally* tallies, const Object* object) { count_class(tallies, object); }
 
 uintptr_t exit_monitor_or_fail(Thread& thread, Object* object) { return exit_monitor_slowly(thread, object) ? 1 : 0; }
 

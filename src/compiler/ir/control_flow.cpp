@@ -8,12 +8,18 @@ namespace dewar::compiler {
 namespace {
 
 constexpr uint32_t kUnvisited = UINT32_MAX;
+constexpr float kColdShare = 0.01F;
 
 void number(List<Block*>& blocks) {
   for (uint32_t position = 0; position < blocks.size(); ++position) blocks[position]->id = position;
 }
 
-// Reverse postorder, in which a block's last successor tends to follow it.
+// A branch's likelier way is tried last, and so follows it in reverse postorder.
+Block* successor_to_try(const Block& block, size_t turn) {
+  const List<Block*>& next = block.successors;
+  return next.size() == 2 && next[0]->weight() > next[1]->weight() * 1.1F ? next[1 - turn] : next[turn];
+}
+
 void order_reachable(List<Block*>& blocks) {
   for (Block* block : blocks) block->id = kUnvisited;
   List<Block*> order;
@@ -26,7 +32,7 @@ void order_reachable(List<Block*>& blocks) {
     if (block->id == block->successors.size()) {
       order.push_back(block);
       path.pop_back();
-    } else if (Block* next = block->successors[block->id++]; next->id == kUnvisited) {
+    } else if (Block* next = successor_to_try(*block, block->id++); next->id == kUnvisited) {
       next->id = 0;
       path.push_back(next);
     }
@@ -127,15 +133,24 @@ void make_loops_adjacent(List<Block*>& blocks, const List<Loop*>& loops) {
   number(blocks);
 }
 
-// A block is cold if every way out of it, or every way into it, is.
-void spread_cold(const List<Block*>& blocks) {
+// Beside the loop that it is in, or the whole method.
+float share_of(const Block& block, const Block& entry) {
+  const Loop* around = block.is_loop_header() ? block.loop->parent : block.loop;
+  return block.frequency / (around != nullptr ? *around->header : entry).frequency;
+}
+
+// A block is cold if it was seldom run, or if every way out of it, or every way into it, is.
+void spread_cold(const List<Block*>& blocks, bool is_measured) {
   for (Block* block : std::views::reverse(blocks)) {
     const bool is_abrupt = block->successors.empty() && !block->terminator()->is(Opcode::Return);
     block->is_cold |= block->successors.empty() ? is_abrupt : std::ranges::all_of(block->successors, &Block::is_cold);
   }
   for (Block* block : std::span(blocks).subspan(1)) {
-    block->is_cold |= std::ranges::all_of(block->predecessors,
-                                          [&](const Block* from) { return from->is_cold || from->id >= block->id; });
+    const float share = is_measured ? share_of(*block, *blocks[0]) : kColdShare;
+    const bool follows_cold = std::ranges::all_of(
+        block->predecessors, [&](const Block* from) { return from->is_cold || from->id >= block->id; });
+    // A seldom entered loop may still take much of the time.
+    block->is_cold |= share < kColdShare || (follows_cold && !(block->is_loop_header() && share > 10 * kColdShare));
   }
 }
 
@@ -146,7 +161,7 @@ void Graph::analyze_control_flow() {
   find_dominators(blocks);
   loops = find_loops(blocks);
   if (!loops.empty()) make_loops_adjacent(blocks, loops);
-  spread_cold(blocks);
+  spread_cold(blocks, effort == Effort::Full);
 }
 
 }  // namespace dewar::compiler

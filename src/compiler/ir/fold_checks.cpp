@@ -147,7 +147,7 @@ std::optional<bool> Editor::decide_type_test(Check& check, Type object) {
       wants_exact ? object.klass != nullptr && !matches && (object.is_exact || !klass->is_subtype_of(object.klass))
                   : are_disjoint(object, klass);
   if (!matches && !differs) {
-    if (is_final(klass)) check.flags |= kExactClass;
+    if (is_final(klass) || (graph.effort == Effort::Full && program.has_no_subclass(klass))) check.flags |= kExactClass;
     return std::nullopt;
   }
   if (matches == null_passes || (check.flags & kNeverNull) != 0) return outcome_of(predicate, matches);

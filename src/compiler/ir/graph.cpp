@@ -41,11 +41,6 @@ size_t Block::position_of(const Block* predecessor) const {
   return std::ranges::find(predecessors, predecessor) - predecessors.begin();
 }
 
-float Block::frequency() const {
-  const uint32_t nesting = loop != nullptr ? std::min(loop->depth, 6U) : 0;
-  return static_cast<float>(1U << (3 * nesting)) / (is_cold ? 128.0F : 1.0F);
-}
-
 void Block::add_successor(Block* successor) {
   successors.push_back(successor);
   successor->predecessors.push_back(this);

@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <string>
 
+#include "compiler/effort.h"
 #include "compiler/ir/node.h"
 
 namespace dewar::compiler {
@@ -24,6 +25,8 @@ struct Loop {
 struct Block {
   uint32_t id = 0;  // After analyze_control_flow(), its position in Graph::blocks.
   bool is_cold = false;
+  // How often it runs, where 1 is about once for each call of the method. Measured at full effort; else a guess.
+  float frequency = 1;
   List<Node*> phis;
   List<Node*> nodes;
   List<Block*> predecessors;
@@ -38,8 +41,8 @@ struct Block {
   [[nodiscard]] bool is_loop_header() const { return loop != nullptr && loop->header == this; }
   [[nodiscard]] bool dominates(const Block* other) const;
   [[nodiscard]] size_t position_of(const Block* predecessor) const;
-  // A guess at how often it runs for each call of the method.
-  [[nodiscard]] float frequency() const;
+  // What an instruction costs here.
+  [[nodiscard]] float weight() const { return is_cold ? frequency / 128 : frequency; }
 
   void set_dominator(Block* parent);
   void add_successor(Block* successor);
@@ -53,6 +56,8 @@ Block* common_dominator(Block* first, Block* second);
 
 class Graph {
  public:
+  explicit Graph(Effort chosen) : effort(chosen) {}
+
   Node* new_node(Opcode op, Kind kind, std::span<Node* const> inputs);
   Node* new_node(Opcode op, Kind kind, std::initializer_list<Node*> inputs = {}) {
     return new_node(op, kind, std::span(inputs.begin(), inputs.size()));
@@ -79,6 +84,7 @@ class Graph {
   // edges that close a cycle lead backwards.
   void analyze_control_flow();
 
+  Effort effort;
   List<Block*> blocks;  // The entry is first.
   List<Loop*> loops;    // Inner before outer.
 

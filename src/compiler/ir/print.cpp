@@ -76,6 +76,7 @@ std::string print(const Graph& graph) {
     text += format("B{}:", block->id);
     for (const Block* from : block->predecessors) text += format(" <B{}", from->id);
     if (block->loop != nullptr) text += format(" in loop B{}", block->loop->header->id);
+    text += format(" x{:.3}", block->frequency);
     if (block->is_cold) text += " cold";
     for (const List<Node*>* list : {&block->phis, &block->nodes}) {
       for (const Node* node : *list) print_node(text += '\n', *node);

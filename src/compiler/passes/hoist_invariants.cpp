@@ -1,20 +1,19 @@
 // Moves out of each loop the values, loads and checks that are the same in every iteration.
 //
 // A moved check may fail where the loop would never have reached it. That only costs a deoptimisation, after which the
-// method's checks stay where they are.
+// loop's checks stay where they are.
 #include <algorithm>
 
-#include "compiler/history.h"
 #include "compiler/passes/loops.h"
 #include "compiler/passes/passes.h"
 
 namespace dewar::compiler {
 namespace {
 
-void hoist(const Loop& loop, uint32_t written, bool moves_checks) {
+void hoist(const Loop& loop, uint32_t written) {
   Block* preheader = loop.preheader();
   if (preheader == nullptr) return;
-  Snapshot* entry = moves_checks ? entry_snapshot(loop) : nullptr;
+  Snapshot* entry = entry_snapshot(loop);
   // What makes an invariant load safe is an invariant check that dominates it. So loads can move until one stays.
   bool all_checks_moved = true;
   const auto try_to_move = [&](Node* node) {
@@ -48,8 +47,7 @@ void hoist_invariants(const Compilation& compilation) {
   const Graph& graph = compilation.graph;
   if (graph.loops.empty()) return;
   const std::span<const uint32_t> written = aliases_written_in_loops(graph);
-  const bool moves_checks = !has_trait(compilation.method, kHoistingFailed);
-  for (const Loop* loop : graph.loops) hoist(*loop, written[loop->header->id], moves_checks);
+  for (const Loop* loop : graph.loops) hoist(*loop, written[loop->header->id]);
 }
 
 }  // namespace dewar::compiler

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "compiler/program.h"
+
 namespace dewar::compiler {
 
 std::span<const uint32_t> aliases_written_in_loops(const Graph& graph) {
@@ -20,6 +22,7 @@ std::span<const uint32_t> aliases_written_in_loops(const Graph& graph) {
 Snapshot* entry_snapshot(const Loop& loop) {
   const Node* poll = loop.header->nodes[0];
   if (!poll->is(Opcode::Poll) || loop.preheader() == nullptr) return nullptr;
+  if (Program::has_trapped(*poll->snapshot->method, poll->snapshot->pc, Trap::Hoisted)) return nullptr;
   // The frames further out were made before the loop, so only the innermost can name its phis.
   auto* entry = make<Snapshot>(*poll->snapshot);
   entry->values = copy_of(entry->values);

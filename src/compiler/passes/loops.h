@@ -13,7 +13,8 @@ inline uint32_t aliases_written_by(const Node& node) {
 // By the id of each loop's header.
 std::span<const uint32_t> aliases_written_in_loops(const Graph& graph);
 
-// The state in which the interpreter would start the loop; null if the loop has no preheader, or that is not known.
+// The state in which the interpreter would start the loop, for checks that are moved out of it. Null if the loop has no
+// preheader, that state is not known, or such a check has failed.
 Snapshot* entry_snapshot(const Loop& loop);
 // The blocks that every whole iteration runs, header first.
 List<Block*> backbone_of(const Loop& loop);

@@ -38,10 +38,7 @@ std::optional<Counter> find_counter(const Loop& loop) {
 class Predication {
  public:
   Predication(const Compilation& compilation, const Loop& loop, const Counter& counter)
-      : editor_(compilation.graph, compilation.program),
-        loop_(loop),
-        counter_(counter),
-        entry_(has_trait(compilation.method, kHoistingFailed) ? nullptr : entry_snapshot(loop)) {}
+      : editor_(compilation.graph, compilation.program), loop_(loop), counter_(counter), entry_(entry_snapshot(loop)) {}
 
   void run() {
     Block* preheader = editor_.block = loop_.preheader();

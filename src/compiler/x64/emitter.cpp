@@ -142,18 +142,15 @@ void Emitter::emit_node() {
     case Opcode::New:
     case Opcode::NewArray: return emit_allocation();
     case Opcode::IdentityHash: return emit_identity_hash();
-    case Opcode::Poll: {
-      auto* resume = make<Target>();
+    case Opcode::Poll:
       cmp(rsp, thread_word(offsetof(Thread, native_limit)));
-      jump(defer([this, resume] {
-             call_exit(Stub::Poll);
-             test(r10d, r10d);
-             jump(*resume, Flags::Equal);
-             call_exit(Stub::Deoptimize);
-           }),
-           Flags::BelowOrEqual);
-      return bind(*resume);
-    }
+      return call_exit_if(Flags::BelowOrEqual, Stub::Poll, true);
+    case Opcode::Heat:
+      mov(r10d, kPlaceholder);
+      relocate({Symbol::Kind::Record, current.method});
+      add(word[r10 + offsetof(Method, heat)], current.value);
+      return call_exit_if(Flags::Below, Stub::Heat, current.trap == Trap::Improved);
+    case Opcode::Count: mov(r10, current.value); return inc(dword[r10]);
     case Opcode::MonitorEnter: load_input(kR10, 0); return call_exit(Stub::EnterMonitor);
     case Opcode::MonitorExit:
       load_input(kR10, 0);
@@ -309,6 +306,20 @@ void Emitter::note_exit(uint32_t return_offset, uint32_t map_offset) {
 void Emitter::call_exit(Stub stub) {
   call_stub(stub);
   note_exit(offset(), maps_.write(*placed_));
+}
+
+// With `may_leave`, the frame deoptimises if the stub gives anything but 0.
+void Emitter::call_exit_if(Flags when, Stub stub, bool may_leave) {
+  auto* resume = make<Target>();
+  jump(defer([this, resume, stub, may_leave] {
+         call_exit(stub);
+         if (!may_leave) return jump(*resume);
+         test(r10d, r10d);
+         jump(*resume, Flags::Equal);
+         call_exit(Stub::Deoptimize);
+       }),
+       when);
+  bind(*resume);
 }
 
 Target& Emitter::deoptimization() {

@@ -61,6 +61,7 @@ class Emitter : public Assembler {
   void call_stub(Stub stub);
   void note_exit(uint32_t return_offset, uint32_t map_offset);
   void call_exit(Stub stub);
+  void call_exit_if(Flags when, Stub stub, bool may_leave);
   Target& deoptimization();
   void note_possible_fault();
 

@@ -29,6 +29,7 @@ class StubWriter : public Assembler {
     write_preserving(Stub::NewArray, Routine::NewArray);
     write_preserving(Stub::IdentityHash, Routine::IdentityHash);
     write_preserving(Stub::Poll, Routine::Poll);
+    write_preserving(Stub::Heat, Routine::Heat);
     write_calls_from_interpreter();
     write_calls_to_runtime();
     write_select_method();
