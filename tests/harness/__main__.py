@@ -12,15 +12,19 @@ import traceback
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import partial
 
+from generator import batches
 from harness import processes, programs, sessions, units
-from harness.cases import BUILD, HOTSPOT, MODES, ROOT, Case, check_identity, dewar
+from harness.cases import BUILD, HOTSPOT, MODES, PRESETS, ROOT, Case, check_identity, dewar
 
 
 def _parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/test", description=__doc__)
     parser.add_argument("words", nargs="*", help="run the tests whose name contains one of these")
-    parser.add_argument("--mode", action="append", choices=MODES, help="run in this mode only; may be repeated")
-    parser.add_argument("--preset", choices=["release", "checked", "sanitizer"], help="the build (default: checked)")
+    modes = MODES | batches.FLAGS
+    parser.add_argument("--mode", action="append", choices=modes, help="run in this mode only; may be repeated")
+    parser.add_argument("--preset", choices=PRESETS, help="the build (default: checked)")
+    parser.add_argument("--programs", type=int, default=100, metavar="N", help="how many programs to generate")
+    parser.add_argument("--seed", type=int, default=0, help="the seed of the first generated program")
     parser.add_argument("--hotspot", action="store_true", help="test the Java and C tests: HotSpot against itself")
     parser.add_argument("--no-build", action="store_true", help="use the build as it is")
     parser.add_argument("--list", action="store_true", help="print the tests' names instead of running them")
@@ -34,14 +38,15 @@ def _build(preset: str, *targets: str) -> None:
         sys.exit(f"The {preset} build failed.")
 
 
-def _cases_of(preset: str, with_units: bool, build: bool) -> list[Case]:
-    if build:
+def _cases_of(preset: str, with_units: bool, arguments: argparse.Namespace) -> list[Case]:
+    if not arguments.no_build:
         _build(preset)
         if with_units:
             _build(preset, "unit_tests")
     jdk = dewar(preset)
     unit_cases = units.cases(BUILD / preset / "unit_tests") if with_units else []
-    return [*unit_cases, *sessions.cases(jdk), *programs.cases(jdk)]
+    generated = batches.cases(jdk, range(arguments.seed, arguments.seed + arguments.programs))
+    return [*unit_cases, *generated, *sessions.cases(jdk), *programs.cases(jdk)]
 
 
 def _select(arguments: argparse.Namespace) -> list[Case]:
@@ -56,10 +61,10 @@ def _select(arguments: argparse.Namespace) -> list[Case]:
     # The unit tests take long to build, so a selection includes them only when it names them.
     with_units = any(word.startswith("unit") for word in arguments.words) if arguments.words else not arguments.mode
     presets = [arguments.preset or "checked"]
-    selected = list(filter(wanted, _cases_of(presets[0], with_units, not arguments.no_build)))
+    selected = list(filter(wanted, _cases_of(presets[0], with_units, arguments)))
     if not (arguments.preset or arguments.words or arguments.mode):
         presets.append("release")
-        release = _cases_of("release", False, not arguments.no_build)
+        release = _cases_of("release", False, arguments)
         selected += [dataclasses.replace(case, mode="release") for case in release if case.mode == "default"]
     if all(case.name.startswith("unit/") for case in selected):
         return selected

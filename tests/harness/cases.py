@@ -11,10 +11,12 @@ ROOT = Path(__file__).resolve().parents[2]
 TESTS = ROOT / "tests"
 BUILD = ROOT / "build"
 
+PRESETS = ["release", "checked", "sanitizer"]
 MODES: dict[str, list[str]] = {
     "default": [],
     "int": ["-Xint"],
     "comp": ["-Xcomp"],
+    "full": ["-Xbatch", "-XX:CompileThreshold=4", "-XX:OptimizeThreshold=16", "-XX:+IgnoreUnrecognizedVMOptions"],
     "stress-gc": ["-XX:+StressGC"],
     "stress-deopt": ["-XX:+StressDeopt"],
     "verify-heap": ["-XX:+VerifyHeap"],

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
 
+from harness import shapes
 from harness.areas import area, header_lines, header_words
 from harness.cases import HOTSPOT, MODES, TESTS, Case, Jdk, compare
 from harness.processes import DEFAULT_TIMEOUT, Command, Failure, Outcome, run
@@ -28,6 +29,7 @@ class Program:
         self._flags = flags + [f"--add-exports={export}" for export in exports]
         self.name = f"{source.parent.name}/{source.stem}{variant}"
         self.modes = header_words(source, "modes") or list(MODES)
+        self.expected_shapes = shapes.expectations(source.read_text("utf-8"))
 
     def check(self, jdk: Jdk, mode: str) -> None:
         if mode not in MODES:
@@ -35,6 +37,12 @@ class Program:
         self._area.compile()
         flags = _HOTSPOT_FLAGS if jdk == HOTSPOT else MODES[mode] + header_words(self._source, "dewar-flags")
         compare(self._expected(), self._run(jdk, flags))
+
+    def check_shapes(self, jdk: Jdk) -> None:
+        self._area.compile()
+        flags = [*MODES["full"], "-XX:-UseOnStackReplacement", f"-XX:PrintIR={self._source.stem}::*"]
+        outcome = self._run(jdk, flags + header_words(self._source, "dewar-flags"))
+        shapes.check(self.expected_shapes, outcome.require_success().stdout)
 
     def _number(self, key: str, default: float) -> float:
         return float(next(iter(header_words(self._source, key)), default))
@@ -82,3 +90,5 @@ def cases(jdk: Jdk) -> Iterator[Case]:
     for program in _programs():
         for mode in program.modes:
             yield Case(program.name, mode, partial(program.check, jdk, mode))
+        if program.expected_shapes and jdk != HOTSPOT:
+            yield Case(f"{program.name}/ir", "full", partial(program.check_shapes, jdk))

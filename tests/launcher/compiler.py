@@ -1,0 +1,97 @@
+"""The options that steer the compiler, and those that show its work."""
+
+import re
+from pathlib import Path
+
+from harness.processes import Failure, Outcome
+from harness.sessions import Session, expect
+
+_HOT = """public class Hot {
+    static int square(int x) { return x * x + Integer.bitCount(x); }
+    static int twice(int x) { return square(x) + square(x + 1); }
+    public static void main(String[] arguments) {
+        long sum = 0;
+        for (int i = 0; i < Integer.parseInt(arguments[0]); i++) sum += twice(i);
+        System.out.println("sum " + sum);
+        if (arguments.length > 1) System.out.println("pid " + ProcessHandle.current().pid());
+    }
+}"""
+
+
+def _prepare(session: Session) -> None:
+    session.write("Hot.java", _HOT)
+    session.hotspot("javac", "-XDstringConcat=inline", "Hot.java")
+
+
+def _run(session: Session, *flags: str, calls: int = 5000) -> Outcome:
+    return session.run("java", "-Xbatch", *flags, "Hot", str(calls)).require_success()
+
+
+def _require(outcome: Outcome, *patterns: str, absent: str | None = None) -> None:
+    missing = [pattern for pattern in patterns if not re.search(pattern, outcome.stdout, re.MULTILINE)]
+    if missing or (absent is not None and re.search(absent, outcome.stdout, re.MULTILINE)):
+        raise Failure(f"expected {missing} and no {absent!r}\n{outcome.describe()}")
+
+
+def test_print_compilation(session: Session) -> None:
+    _prepare(session)
+    flag = "-XX:+PrintCompilation"
+    method, loop = r"^ +\d+ Hot\.twice\(I\)I: .*\d+ \+ \d+ bytes, \d+ us$", r"Hot\.main\S* @\d+: "
+    _require(_run(session, flag), method, loop, "^sum 41666724610$")
+    _require(_run(session, flag, calls=100), absent="Hot")
+    _require(_run(session, flag, "-XX:CompileThreshold=50", calls=100), method)
+    _require(_run(session, flag, "-XX:-UseOnStackReplacement"), method, absent=loop)
+    _require(_run(session, flag, "-XX:CompileOnly=Hot::square"), "Hot.square", absent="Hot.twice|java.lang")
+    _require(_run(session, flag, "-XX:CompileExclude=*::sq*"), method, absent="Hot.square")
+    _require(_run(session, flag, "-Xint"), absent="bytes")
+    _require(_run(session, flag, "-Xcomp", calls=1), method)
+
+
+def test_print_ir(session: Session) -> None:
+    _prepare(session)
+    flag = "-XX:PrintIR=Hot::twice"
+    steps = [rf"^--- Hot\.twice\(I\)I after {step}" for step in ("building", "number_values")]
+    _require(_run(session, flag), *steps, "Multiply", "Return", absent=r"--- Hot\.square|CallDirect")
+    _require(_run(session, flag, "-XX:-Inline"), r"CallDirect Hot\.square", absent="Multiply")
+    _require(_run(session, flag, "-XX:-UseIntrinsics"), "Multiply", absent="CountBits")
+    _require(_run(session, flag, "-XX:DisablePasses=number_values"), steps[0], absent=steps[1])
+
+
+def test_print_machine_code(session: Session) -> None:
+    _prepare(session)
+    outcome = _run(session, "-XX:PrintMachineCode=Hot::square")
+    _require(outcome, r"^--- Hot\.square\(I\)I", r"\bimul\b", r"\bret\b", absent=r"--- Hot\.twice")
+
+
+def test_perf_map(session: Session) -> None:
+    _prepare(session)
+    outcome = session.run("java", "-Xbatch", "-XX:+WritePerfMap", "Hot", "5000", "pid")
+    expect(outcome, 0, stdout="pid ")
+    path = Path(f"/tmp/perf-{outcome.stdout.split()[-1]}.map")
+    text = path.read_text()
+    path.unlink()
+    if not re.fullmatch(r"([0-9a-f]+ [0-9a-f]+ \S.*\n)+", text) or " Hot.twice(I)I" not in text:
+        raise Failure(f"{path} holds\n{text}")
+
+
+def test_deoptimization_log(session: Session) -> None:
+    session.write(
+        "Surprise.java",
+        """public class Surprise {
+            static int length(int[] array) { return array.length; }
+            public static void main(String[] arguments) {
+                for (int i = 0; i < 20_000; i++) {
+                    try {
+                        length(i < 5000 ? new int[1] : null);
+                    } catch (NullPointerException expected) {
+                    }
+                }
+            }
+        }""",
+    )
+    session.hotspot("javac", "Surprise.java")
+    flags = ("-Xbatch", "-XX:CompileOnly=Surprise::length", "-Xlog:deoptimization=debug")
+    outcome = session.run("java", *flags, "Surprise").require_success()
+    # The check soon becomes a branch, so that 15,000 failures do not cost 15,000 deoptimisations.
+    if not 0 < outcome.stdout.count("null in Surprise.length") <= 1000:
+        raise Failure(outcome.describe())
