@@ -40,8 +40,10 @@ class Program:
 
     def check_shapes(self, jdk: Jdk) -> None:
         self._area.compile()
-        flags = [*MODES["full"], "-XX:-UseOnStackReplacement", f"-XX:PrintIR={self._source.stem}::*"]
-        outcome = self._run(jdk, flags + header_words(self._source, "dewar-flags"))
+        name = self._source.stem
+        # A compiled caller would inline the methods, and they would never get code of their own.
+        excluded = f"-XX:CompileExclude={name}::main,{name}::lambda$main*,{name}::unknown"
+        outcome = self._run(jdk, [*MODES["full"], "-XX:-UseOnStackReplacement", excluded, f"-XX:PrintIR={name}::*"])
         shapes.check(self.expected_shapes, outcome.require_success().stdout)
 
     def _number(self, key: str, default: float) -> float:

@@ -37,10 +37,11 @@ def test_print_compilation(session: Session) -> None:
     _prepare(session)
     flag = "-XX:+PrintCompilation"
     method, loop = r"^ +\d+ Hot\.twice\(I\)I: .*\d+ \+ \d+ bytes, \d+ us$", r"Hot\.main\S* @\d+: "
-    _require(_run(session, flag), method, loop, "^sum 41666724610$")
+    _require(_run(session, flag), method, "^sum 83333394613$")
+    _require(_run(session, flag, calls=20_000), loop)
     _require(_run(session, flag, calls=100), absent="Hot")
     _require(_run(session, flag, "-XX:CompileThreshold=50", calls=100), method)
-    _require(_run(session, flag, "-XX:-UseOnStackReplacement"), method, absent=loop)
+    _require(_run(session, flag, "-XX:-UseOnStackReplacement", calls=20_000), method, absent=loop)
     _require(_run(session, flag, "-XX:CompileOnly=Hot::square"), "Hot.square", absent="Hot.twice|java.lang")
     _require(_run(session, flag, "-XX:CompileExclude=*::sq*"), method, absent="Hot.square")
     _require(_run(session, flag, "-Xint"), absent="bytes")

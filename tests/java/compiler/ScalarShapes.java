@@ -1,5 +1,4 @@
 // modes: default full
-// dewar-flags: -XX:CompileExclude=ScalarShapes::unknown
 /** What the passes on straight-line code remove, and what they must keep. */
 public class ScalarShapes {
     int plain = 3;
