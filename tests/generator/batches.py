@@ -20,7 +20,7 @@ _BATCH_SIZE = 500
 _SECONDS_A_PROGRAM = 2.0
 _MOST_CRASHES = 5
 
-_EARLY = ["-XX:CompileThreshold=4", "-XX:OptimizeThreshold=16", "-XX:+IgnoreUnrecognizedVMOptions"]
+_EARLY = ["-XX:CompileThreshold=4", "-XX:OptimizeThreshold=16"]
 FLAGS = {
     "int": MODES["int"],
     "quick": [*MODES["full"], "-XX:-UseFullEffort"],

@@ -16,7 +16,7 @@ MODES: dict[str, list[str]] = {
     "default": [],
     "int": ["-Xint"],
     "comp": ["-Xcomp"],
-    "full": ["-Xbatch", "-XX:CompileThreshold=4", "-XX:OptimizeThreshold=16", "-XX:+IgnoreUnrecognizedVMOptions"],
+    "full": ["-Xbatch", "-XX:CompileThreshold=4", "-XX:OptimizeThreshold=16"],
     "stress-gc": ["-XX:+StressGC"],
     "stress-deopt": ["-XX:+StressDeopt"],
     "verify-heap": ["-XX:+VerifyHeap"],
