@@ -63,7 +63,8 @@ void note_deoptimization(CompiledCode& code, Trap trap) {
   Method& method = *code.method;
   if (load_relaxed(code.state) != CompiledCode::State::Current || has_trait(method, kExcluded)) return;
   const uint32_t doublings = std::min(count_of(method, Count::Recompilations), kMostDoublings);
-  if ((fetch_add(code.deoptimizations, 1) + 1) % (kDeoptimizationsPerCompilation << doublings) != 0) return;
+  const auto patience = std::min(kDeoptimizationsPerCompilation, static_cast<uint32_t>(options.OptimizeThreshold));
+  if ((fetch_add(code.deoptimizations, 1) + 1) % (patience << doublings) != 0) return;
   if (!exchange(code.is_stale, true)) {
     increment(method, Count::Recompilations);
     // The program has changed its ways, which the profile does not show.
@@ -78,6 +79,9 @@ uint16_t heat_of_call(Effort effort) {
       options.StressDeopt ? std::min<int64_t>(options.OptimizeThreshold, 8 * threshold()) : options.OptimizeThreshold;
   return static_cast<uint16_t>((effort == Effort::Quick ? 65536 : 2 * 65536) / calls);
 }
+
+// A short profile must do with fewer, or a low threshold would switch speculation off.
+float conclusive_chances() { return std::min(200.0F, static_cast<float>(options.OptimizeThreshold) / 4); }
 
 uint16_t heat_of_turn(Effort effort) { return (heat_of_call(effort) + 15) / 16; }
 

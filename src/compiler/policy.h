@@ -14,6 +14,8 @@ void note_deoptimization(CompiledCode& code, Trap trap);
 // How much of 65536 a call, and a turn of a loop, add to Method::heat in code of this effort; 0 if nothing.
 uint16_t heat_of_call(Effort effort);
 uint16_t heat_of_turn(Effort effort);
+// What a profile has not seen in this many chances is taken not to happen.
+float conclusive_chances();
 // The code has made its method's heat overflow. Returns whether there is better code for its frame to move to.
 bool note_heat(Thread& thread, CompiledCode& code);
 

@@ -8,8 +8,6 @@ namespace dewar::compiler {
 namespace {
 
 constexpr float kGuessedTurns = 8;
-// A way that was never taken in this many chances is left to the interpreter.
-constexpr float kChancesToPrune = 200;
 
 }  // namespace
 
@@ -109,7 +107,7 @@ bool Builder::leaves_loop(uint32_t target) const {
 float Builder::probability_of_jump(const Instruction& branch) const {
   if (samples() != nullptr) {
     const auto [executions, taken] = samples()->block(scope_->flow.flow.blocks()[scope_->block].start);
-    if (executions >= kChancesToPrune) return std::min(taken / executions, 1.0F);
+    if (executions >= conclusive_chances()) return std::min(taken / executions, 1.0F);
     if (executions > 0) return (std::min(taken, executions) + 0.5F) / (executions + 1);
   }
   const auto is_pruned = [&](uint32_t pc) { return scope_->flow.region(scope_->flow.flow.block_at(pc)).is_pruned; };
@@ -123,7 +121,7 @@ float Builder::probability_of_jump(const Instruction& branch) const {
 // On the way from the end of the current block to `target`.
 void Builder::prune_if_unseen(float probability, uint32_t target) {
   if (probability > 0 || !prunes_ || is_dead() || Program::has_trapped(scope_->method, target, Trap::Unreached)) return;
-  if (samples()->block(scope_->flow.flow.blocks()[scope_->block].start).executions < kChancesToPrune) return;
+  if (samples()->block(scope_->flow.flow.blocks()[scope_->block].start).executions < conclusive_chances()) return;
   deoptimize(Trap::Unreached, snapshot_at(target));
 }
 

@@ -2,13 +2,12 @@
 #include <algorithm>
 
 #include "compiler/builder/builder.h"
+#include "compiler/policy.h"
 
 namespace dewar::compiler {
 namespace {
 
 constexpr float kLeastShare = 0.1F;
-// With fewer, a profile does not show that there are no other classes.
-constexpr float kLeastObjects = 50;
 
 bool can_receive(Class* klass, const Method& resolved, const SiteFacts& site) {
   return klass != nullptr && klass->is_subtype_of(resolved.holder) &&
@@ -41,7 +40,7 @@ std::optional<bool> Builder::guess_from_profile(Method* resolved, const SiteFact
   if (samples() == nullptr) return std::nullopt;
   const Samples::Classes seen = samples()->classes(scope_->step->instruction.pc());
   if (seen.total == 0) return std::nullopt;
-  bool is_complete = seen.is_complete && seen.total >= kLeastObjects;
+  bool is_complete = seen.is_complete && seen.total >= conclusive_chances() / 4;
   for (const auto& [id, objects] : seen.rows) {
     Class* klass = program.sampled_class(id);
     Method* target = can_receive(klass, *resolved, site) ? program.only_target({klass, true}, resolved) : nullptr;
@@ -98,7 +97,7 @@ void Builder::speculate_on_operand(Node* object, Class* wanted, const SiteFacts&
   Class* only = wanted->depth == Class::kDisplaySize && site.seen[1] == nullptr ? site.seen[0] : nullptr;
   if (samples() != nullptr) {
     const Samples::Classes seen = samples()->classes(scope_->step->instruction.pc());
-    const bool is_single = seen.rows.size() == 1 && seen.is_complete && seen.total >= 4 * kLeastObjects;
+    const bool is_single = seen.rows.size() == 1 && seen.is_complete && seen.total >= conclusive_chances();
     if (is_single) only = program.sampled_class(seen.rows[0].id);
   }
   if (only == nullptr || (wanted->depth < Class::kDisplaySize && !only->is_subtype_of(wanted))) return;
