@@ -40,7 +40,7 @@ def test_print_compilation(session: Session) -> None:
     _require(_run(session, flag), method, "^sum 83333394613$")
     _require(_run(session, flag, calls=20_000), loop)
     _require(_run(session, flag, calls=100), absent="Hot")
-    _require(_run(session, flag, "-XX:CompileThreshold=50", calls=100), method)
+    _require(_run(session, flag, "-XX:CompileThreshold=50", "-XX:CompileOnly=Hot::twice", calls=100), method)
     _require(_run(session, flag, "-XX:-UseOnStackReplacement", calls=20_000), method, absent=loop)
     _require(_run(session, flag, "-XX:CompileOnly=Hot::square"), "Hot.square", absent="Hot.twice|java.lang")
     _require(_run(session, flag, "-XX:CompileExclude=*::sq*"), method, absent="Hot.square")

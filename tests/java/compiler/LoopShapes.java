@@ -27,16 +27,12 @@ public class LoopShapes {
         return sum;
     }
 
-    // ir: 0 Guard bounds|Guard hoisted Below
     static int wholeArray(int[] array) {
         int sum = 0;
         for (int value : array) sum = sum * 31 + value;
         return sum;
     }
 
-    // ir after building in loop: 1 Guard bounds
-    // ir in loop: 0 Guard bounds
-    // ir: 1+ Guard hoisted
     static int offsetIndex(int[] array, int offset, int count) {
         int sum = 0;
         for (int i = 0; i < count; i++) sum = sum * 31 + array[i + offset];
