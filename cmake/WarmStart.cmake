@@ -4,7 +4,7 @@ set(training_sources "${PROJECT_SOURCE_DIR}/src/archive/training")
 set(training "${PROJECT_BINARY_DIR}/training")
 set(javac "${DEWAR_BASE_JDK}/bin/javac" -J-XX:TieredStopAtLevel=1 -Xlint:all,-serial -Werror)
 set(java "${CMAKE_COMMAND}" -E env --unset=JAVA_TOOL_OPTIONS --unset=_JAVA_OPTIONS --unset=JDK_JAVA_OPTIONS
-  LC_ALL=C.UTF-8 "${DEWAR_JDK_HOME}/bin/java")
+  --unset=HOME --unset=XDG_CACHE_HOME LC_ALL=C.UTF-8 "${DEWAR_JDK_HOME}/bin/java")
 
 # The warm-up and the usage list stay in the JDK home, to make the snapshot again when the JDK beneath is updated.
 set(warm_up "${server}/training/base/jdk/internal/vm/WarmUp.class")
@@ -23,10 +23,17 @@ add_custom_command(OUTPUT "${training}/training.jar"
   DEPENDS "${training_sources}/Training.java"
   COMMENT "Compiling the training program" VERBATIM)
 
+# The training runs start from a first snapshot, so that they show what a run from a snapshot uses.
+set(dump ${java} -Xshare:off "-XX:DumpSnapshot=${server}/boot.snapshot")
+set(record ${java} -Xshare:on -Xint "-XX:RecordUsage=${server}/training/usage.txt"
+  -jar "${training}/training.jar" "${training}/files")
 add_custom_command(OUTPUT boot_snapshot.stamp
-  COMMAND ${java} -Xshare:off -Xint "-XX:RecordUsage=${server}/training/usage.txt"
-          -jar "${training}/training.jar" "${training}/files" 1
-  COMMAND ${java} -Xshare:off "-XX:DumpSnapshot=${server}/boot.snapshot"
+  COMMAND "${CMAKE_COMMAND}" -E rm -f "${server}/training/usage.txt"
+  COMMAND ${dump}
+  COMMAND ${record} nothing 1
+  COMMAND ${record} language 1
+  COMMAND ${record} everything 1
+  COMMAND ${dump}
   COMMAND "${CMAKE_COMMAND}" -E touch boot_snapshot.stamp  # The snapshot's own time stands for its checksum.
   DEPENDS jvm jdk_home "${warm_up}" "${training}/training.jar" "${DEWAR_BASE_JDK}/release"
   COMMENT "Making the boot snapshot" VERBATIM)

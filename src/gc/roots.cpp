@@ -1,5 +1,4 @@
 // Roots outside the heap: owners' lists, the pools of global roots, and the list of those that may be young.
-#include "base/persistent.h"
 #include "gc/root_set.h"
 #include "gc/young.h"
 
@@ -20,8 +19,8 @@ struct RootPool {
 
 // Guards what follows, and every owner's list. A pause needs no lock, since no thread stops while it holds one.
 constinit Mutex roots_lock;
-PERSISTENT RecordArena global_arena;
-PERSISTENT RootPool pools[2] = {};
+constinit RecordArena global_arena;
+constinit RootPool pools[2];
 constinit Root* remembered = nullptr;  // The last one names itself, so a null link means "not on the list".
 
 RootPool& pool_of(Strength strength) { return pools[static_cast<size_t>(strength)]; }

@@ -13,14 +13,7 @@
 namespace dewar {
 namespace {
 
-void freeze_method(Method& method, uint32_t builtin_count) {
-  if (method.native_index >= builtin_count) {
-    method.native_index = 0;
-    if (!method.is(kNative)) {
-      method.code = nullptr;
-      method.reference_maps = 0;
-    }
-  }
+void freeze_method(Method& method) {
   method.countdown = 0;
   method.has_run = false;
   method.compiler_history = 0;
@@ -56,17 +49,33 @@ void uninitialize(std::span<Class* const> classes) {
   });
 }
 
-size_t freeze_records(uint32_t builtin_count) {
+void rebind_and_forget_code(Method& method, uint32_t native_index) {
+  method.native_index = native_index;
+  if (method.is(kNative)) return;
+  method.code = nullptr;
+  method.reference_maps = 0;
+  method.countdown = 0;
+}
+
+void unbind_natives(uint32_t builtin_count) {
+  for_each_class([&](Class& klass) {
+    for (Method& method : klass.methods) {
+      if (method.native_index >= builtin_count) rebind_and_forget_code(method, 0);
+    }
+  });
+}
+
+size_t freeze_records() {
   freeze_modules();
   freeze_interned_strings(known(KnownClass::Object)->owner->arena);
   std::vector<Class*> classes;
   for_each_class([&](Class& klass) { classes.push_back(&klass); });
-  std::ranges::reverse(classes);
+  std::ranges::sort(classes, {}, &Class::id);
 
   // The images follow the records, on pages that no run writes.
   uintptr_t top = kRecordRegion.start + align_up(RecordArena::region_extent(), kPageSize);
   for (Class* klass : classes) {
-    for (Method& method : klass->methods) freeze_method(method, builtin_count);
+    for (Method& method : klass->methods) freeze_method(method);
     if (klass->image == nullptr) continue;
     std::memcpy(pointer_to<void>(top), klass->image, klass->image->total_size);
     klass->image = pointer_to<ClassImage>(top);

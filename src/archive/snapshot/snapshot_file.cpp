@@ -23,13 +23,13 @@
 namespace dewar {
 namespace {
 
-enum Part : uint8_t { kPropertyKeys, kGlobals, kClassTable, kCardStarts, kRecords, kObjects, kPartCount };
+enum Part : uint8_t { kPropertyKeys, kHotRecords, kGlobals, kClassTable, kCardStarts, kRecords, kObjects, kPartCount };
 
 struct Extent {
   uint64_t offset, size;
 };
 
-// The header and the first two parts, which one read fetches.
+// The header and the first three parts, which one read fetches.
 constexpr size_t kHeadBytes = 2 * kPageSize;
 
 // A time in the 1990s that stands for the contents. Whatever writes to the file changes it.
@@ -64,7 +64,8 @@ struct SnapshotFile::Header {
   std::array<Extent, kPartCount> parts;
 };
 
-bool write_snapshot(const std::string& path, unsigned mode, size_t record_bytes, std::string_view property_keys) {
+bool write_snapshot(const std::string& path, unsigned mode, size_t record_bytes, std::span<const Region> hot_records,
+                    std::string_view property_keys) {
   const heap::Image image = heap::image_to_save();
   ClassId last_id = 0;
   for_each_class([&](const Class& klass) { last_id = std::max(last_id, klass.id); });
@@ -73,6 +74,7 @@ bool write_snapshot(const std::string& path, unsigned mode, size_t record_bytes,
   };
   const std::array<std::span<const std::byte>, kPartCount> parts{
       std::as_bytes(std::span(property_keys)),
+      std::as_bytes(hot_records),
       persistent_globals(),
       bytes_at(kClassTableRegion.start, (last_id + 1) * sizeof(Near<Class>)),
       image.card_starts,
@@ -82,6 +84,7 @@ bool write_snapshot(const std::string& path, unsigned mode, size_t record_bytes,
   SnapshotFile::Header header{.build = this_build()};
   std::string file(sizeof header, '\0');
   for (size_t part = 0; part < kPartCount; ++part) {
+    file.resize(align_up(file.size(), alignof(Region)));
     if (part == kClassTable) CHECK(file.size() <= kHeadBytes);
     if (part >= kClassTable) file.resize(align_up(std::max(file.size(), kHeadBytes), kPageSize));
     header.parts[part] = {file.size(), parts[part].size()};
@@ -130,6 +133,12 @@ void SnapshotFile::map_records() const {
   const auto& parts = header().parts;
   RecordArena::set_aside(align_up(parts[kRecords].size, kPageSize));
   map_part(descriptor_.number(), parts[kRecords], kRecordRegion.start);
+  // Copying these pages in one call costs far less than a fault for each. An older kernel leaves it to the faults.
+  const auto* hot = reinterpret_cast<const Region*>(head_.data() + parts[kHotRecords].offset);
+  for (const Region& region : std::span(hot, parts[kHotRecords].size / sizeof(Region))) {
+    const uintptr_t start = align_down(region.start, kPageSize);
+    madvise(pointer_to<void>(start), region.end() - start, MADV_POPULATE_WRITE);
+  }
   CHECK(read_fully_at(descriptor_.number(), parts[kClassTable].offset, class_table(), parts[kClassTable].size));
   CHECK(parts[kGlobals].size == persistent_globals().size());
   std::memcpy(persistent_globals().data(), head_.data() + parts[kGlobals].offset, parts[kGlobals].size);

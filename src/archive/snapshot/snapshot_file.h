@@ -3,15 +3,19 @@
 #pragma once
 
 #include <expected>
+#include <span>
 #include <string>
 #include <string_view>
 
+#include "base/address_plan.h"
 #include "base/files.h"
 
 namespace dewar {
 
-// `property_keys` are the system properties that its objects depend on being unset, one a line.
-bool write_snapshot(const std::string& path, unsigned mode, size_t record_bytes, std::string_view property_keys);
+// Every run writes to `hot_records`. `property_keys` are the system properties that its objects depend on being unset,
+// one a line.
+bool write_snapshot(const std::string& path, unsigned mode, size_t record_bytes, std::span<const Region> hot_records,
+                    std::string_view property_keys);
 
 class SnapshotFile {
  public:

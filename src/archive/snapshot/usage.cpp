@@ -2,21 +2,38 @@
 #include "archive/snapshot/usage.h"
 
 #include <algorithm>
-#include <vector>
+#include <cstring>
 
 #include "base/text.h"
+#include "classfile/bytecodes.h"
 #include "interpreter/site.h"
 #include "runtime/classes/linking.h"
-#include "runtime/classes/loaders.h"
 #include "runtime/classes/modules.h"
+#include "runtime/classes/records.h"
 #include "runtime/classes/resolution.h"
 #include "runtime/objects/exceptions.h"
 
 namespace dewar {
 namespace {
 
-// Resolves what the site names. It links the site too, unless that would take a class's initialiser or a bootstrap
-// method.
+Throws<Class*> load_and_link(Thread& thread, std::string_view name) {
+  Class* klass = TRY(try_load_class(thread, bootstrap_loader(), name));
+  if (klass != nullptr) TRY(link_class(thread, klass));
+  return klass;
+}
+
+size_t size_of(const RegisterCode& code) {
+  return address_of(code.positions().data() + code.position_count) - address_of(&code);
+}
+
+// An operand can look the same, and then a method is translated in vain.
+bool may_have_dynamic_call(const Method& method) {
+  if (method.is(kAbstract) || method.is(kNative)) return false;
+  const Bytes bytecode = method.holder->image->code(method.image()).bytecode;
+  return std::ranges::count(bytecode, static_cast<uint8_t>(Bytecode::Invokedynamic)) != 0;
+}
+
+// Resolves what the site names. It links the site too, unless that takes a class's initialiser or a bootstrap method.
 Throws<void> prepare_site(Thread& thread, Method& method, uint32_t pc, const Site& site) {
   Class* from = method.holder;
   switch (from->image->tag(site.constant_index)) {
@@ -31,8 +48,8 @@ Throws<void> prepare_site(Thread& thread, Method& method, uint32_t pc, const Sit
   const Op op = Instruction(method, pc).op();
   if (op == Op::InvokeLinked) return {};
   if (const Site linked = peek_site(method, pc); linked.link != 0) {
-    if (const Class* needed = class_to_initialize(op, linked); needed != nullptr && !needed->is_initialized())
-      return {};
+    const Class* needed = class_to_initialize(op, linked);
+    if (needed != nullptr && !needed->is_initialized()) return {};
   } else if (op != Op::LoadConstant && op != Op::NewArray) {
     return {};
   }
@@ -40,17 +57,12 @@ Throws<void> prepare_site(Thread& thread, Method& method, uint32_t pc, const Sit
   return {};
 }
 
-void prepare_method(Thread& thread, Class& klass, std::string_view line) {
-  const uint64_t number = parse_size(take_until(line, ' ')).value_or(UINT64_MAX);
-  if (number >= klass.methods.size()) return;
-  Method& method = klass.methods[number];
-  // An initialiser that has run will not run again.
-  if (method.is(kAbstract) || (klass.is_initialized() && method.name() == "<clinit>") || translate(method) == nullptr)
-    return;
+// `sites_run` is empty for all.
+void for_each_site_run(Method& method, std::string_view sites_run, FunctionRef<void(uint32_t, Site&)> visit) {
+  if (method.is(kAbstract) || translate(method) == nullptr) return;
   for_each_site(method, [&](uint32_t pc, Site& site) {
     const auto position = static_cast<size_t>(&site - method.sites.get());
-    if (position < line.size() && line[position] == '1' && !prepare_site(thread, method, pc, site).ok())
-      take_exception(thread);
+    if (position >= sites_run.size() || sites_run[position] == '1') visit(pc, site);
   });
 }
 
@@ -61,13 +73,12 @@ std::string describe_usage() {
   for_each_class([&](const Class& klass) {
     if (klass.image != nullptr && !klass.is_hidden && module_name_of(klass) == "java.base") classes.push_back(&klass);
   });
-  // In the order of loading, which puts what most programs need on the same pages.
-  std::ranges::reverse(classes);
+  std::ranges::sort(classes, {}, &Class::id);
   std::string usage;
   for (const Class* klass : classes) {
     usage += format("{}\n", klass->name());
     for (const Method& method : klass->methods) {
-      if (method.code == nullptr) continue;
+      if (!method.has_run) continue;
       usage += format(" {} ", method.index());
       for (const Site& site : std::span(method.sites.get(), method.code->site_count)) {
         // An initialiser's sites stay unlinked where they name its own class, though they ran.
@@ -76,21 +87,99 @@ std::string describe_usage() {
       usage += '\n';
     }
   }
-  return usage;
+  return usage + '\n';
 }
 
-Throws<void> prepare_usage(Thread& thread, std::string_view usage) {
-  Class* klass = nullptr;
-  while (!usage.empty()) {
-    std::string_view line = take_until(usage, '\n');
+Throws<void> Usage::load_classes_that_ran(Thread& thread, std::string_view run) {
+  std::string_view name;
+  while (!run.empty()) {
+    std::string_view line = take_until(run, '\n');
     if (!take_prefix(line, " ")) {
-      klass = TRY(try_load_class(thread, bootstrap_loader(), line));
-      if (klass != nullptr) TRY(link_class(thread, klass));
-    } else if (klass != nullptr) {
-      prepare_method(thread, *klass, line);
+      name = line;
+    } else if (Class* klass = TRY(load_and_link(thread, name))) {
+      const uint64_t number = parse_size(take_until(line, ' ')).value_or(UINT64_MAX);
+      if (number < klass->methods.size()) methods_.push_back({&klass->methods[number], line});
     }
   }
   return {};
+}
+
+// The translator puts each method's sites next to its code, so it works in an arena that is then given up.
+void Usage::translate_methods(size_t first_run_count) {
+  RecordArena& arena = bootstrap_loader()->arena;
+  const RecordArena lasting = std::exchange(arena, {});
+  std::vector<Method*> translated;
+  size_t code_bytes = 0;
+  size_t site_count = 0;
+  size_t hot_site_count = 0;
+  for (size_t index = 0; index < methods_.size(); ++index) {
+    Method& method = *methods_[index].method;
+    if (method.code != nullptr || method.is(kAbstract) || translate(method) == nullptr) continue;
+    translated.push_back(&method);
+    code_bytes += size_of(*method.code);
+    site_count += method.code->site_count;
+    if (index < first_run_count) hot_site_count = site_count;
+  }
+  RecordArena scratch = std::exchange(arena, lasting);
+
+  Site* sites = arena.make_span<Site>(site_count).begin();
+  auto* code = static_cast<std::byte*>(arena.allocate(code_bytes));
+  hot_records_.push_back({address_of(sites), hot_site_count * sizeof(Site)});
+  for (Method* method : translated) {
+    const size_t count = method->code->site_count;
+    const size_t size = size_of(*method->code);
+    std::copy_n(method->sites.get(), count, sites);
+    std::memcpy(code, method->code, size);
+    method->sites = std::exchange(sites, sites + count);
+    method->code = reinterpret_cast<const RegisterCode*>(std::exchange(code, code + size));
+  }
+  scratch.release();
+}
+
+Throws<void> Usage::lay_out(Thread& thread, std::string_view text) {
+  const size_t first_end = std::min(text.find("\n\n"), text.size());
+  TRY(load_classes_that_ran(thread, text.substr(0, first_end)));
+  const size_t first_run_count = methods_.size();
+  hot_records_.push_back({kRecordRegion.start, RecordArena::region_extent()});
+  TRY(load_classes_that_ran(thread, text.substr(first_end)));
+  while (!text.empty()) {
+    const std::string_view line = take_until(text, '\n');
+    if (!line.empty() && !line.starts_with(' ')) TRY(load_and_link(thread, line));
+  }
+  for_each_class([&](Class& klass) {
+    if (klass.image != nullptr) classes_.push_back(&klass);
+  });
+  std::ranges::sort(classes_, {}, &Class::id);
+  translate_methods(first_run_count);
+  return {};
+}
+
+void Usage::link_dynamic_calls(Thread& thread) const {
+  const auto link = [&](Method& method, std::string_view sites_run) {
+    for_each_site_run(method, sites_run, [&](uint32_t pc, const Site& /*site*/) {
+      if (Instruction(method, pc).op() == Op::InvokeLinked && !link_site(thread, method, pc).ok())
+        take_exception(thread);
+    });
+  };
+  for (const UsedMethod& used : methods_) link(*used.method, used.sites_run);
+  // Linking a lambda costs as much as a thousand calls, so here no training is trusted to have found them all.
+  for (Class* klass : classes_) {
+    if (!klass->name().starts_with("java/util/") && !klass->name().starts_with("java/time/")) continue;
+    for (Method& method : klass->methods) {
+      if (may_have_dynamic_call(method)) link(method, {});
+    }
+  }
+}
+
+void Usage::link_sites(Thread& thread) const {
+  const auto link = [&](Method& method, std::string_view sites_run) {
+    // An initialiser that has run will not run again.
+    if (method.holder->is_initialized() && method.name() == "<clinit>") return;
+    for_each_site_run(method, sites_run, [&](uint32_t pc, const Site& site) {
+      if (!prepare_site(thread, method, pc, site).ok()) take_exception(thread);
+    });
+  };
+  for (const UsedMethod& used : methods_) link(*used.method, used.sites_run);
 }
 
 }  // namespace dewar

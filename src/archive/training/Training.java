@@ -35,7 +35,7 @@ import java.util.stream.*;
 /**
  * A tour of the parts of java.base that programs commonly use, the commonest first. The build runs it to learn which
  * classes the boot snapshot should hold, and which methods deserve compiled code in a program's first run. Its
- * arguments are a folder for its files and how many times to go round.
+ * arguments are a folder for its files, how far to go (nothing, language or everything) and how many times.
  */
 public final class Training {
     @Retention(RetentionPolicy.RUNTIME)
@@ -64,8 +64,9 @@ public final class Training {
     }
 
     public static void main(String[] arguments) throws Exception {
-        Path folder = Files.createDirectories(Path.of(arguments[0]));
-        for (int round = Integer.parseInt(arguments[1]); round > 0; round--) {
+        String extent = arguments[1];
+        System.out.println(extent);
+        for (int round = Integer.parseInt(arguments[2]); round > 0 && !extent.equals("nothing"); round--) {
             List<Item> items = IntStream.range(0, 100)
                     .mapToObj(index -> new Item("item " + index % 17, index, index * 1.25))
                     .collect(Collectors.toList());
@@ -73,11 +74,16 @@ public final class Training {
             streams(items);
             text(items);
             time();
-            reflection(items.get(0));
-            files(folder, items);
-            classLoading(folder);
-            concurrency();
             numbers();
+            concurrency();
+            if (extent.equals("everything")) {
+                Path folder = Files.createDirectories(Path.of(arguments[0]));
+                reflection(items.get(0));
+                files(folder, items);
+                classLoading(folder);
+                oldText();
+                security();
+            }
         }
         System.exit(0);
     }
@@ -114,6 +120,9 @@ public final class Training {
         use(items.stream().filter(item -> item.count() > 9).map(Item::name).distinct().sorted().limit(9).toList());
         use(items.stream().flatMap(item -> Arrays.stream(item.name().split(" "))).collect(Collectors.joining(", ")));
         use(items.stream().mapToDouble(Item::price).summaryStatistics(), items.stream().mapToLong(Item::count).sum());
+        use(items.stream().collect(Collectors.toMap(Item::count, Item::name)).entrySet().stream()
+                .sorted(Map.Entry.comparingByValue()).map(Map.Entry::getKey).reduce(0, Integer::sum));
+        items.stream().sorted(Comparator.comparing(Item::price).reversed()).skip(1).limit(2).forEach(Training::use);
         use(items.stream().max(Comparator.comparingDouble(Item::price)), items.stream().anyMatch(Objects::isNull));
         use(Stream.iterate(1, value -> value + 1).limit(9).collect(Collectors.toSet()), "a\nb".lines().count());
     }
@@ -128,8 +137,7 @@ public final class Training {
             use(item.name().replaceAll("\\d", "#").trim().substring(1), item.name().replace("it", "").indexOf("m "));
             writer.printf("%-9s %5d %,8.2f %x%n", item.name(), item.count(), item.price(), item.count());
         }
-        use(new Scanner(text.toString()).next(), new StringTokenizer("a b").nextToken(), String.join("-", "a", "b"));
-        use(MessageFormat.format("{0} {1}", "a", 1), new DecimalFormat("0.0").format(1.5), new StringBuffer("a"));
+        use(String.join("-", "a", "b"), String.format(Locale.ROOT, "%03d %b %c %e", 7, true, 'a', 1.5), "a".repeat(2));
         use(Base64.getEncoder().encodeToString(text.toString().getBytes(StandardCharsets.UTF_8)));
         new Properties().load(new StringReader("key = value\n"));
         new IllegalStateException(new IOException()).printStackTrace(writer);
@@ -139,7 +147,18 @@ public final class Training {
         LocalDateTime moment = LocalDate.parse("2020-02-29").plusDays(1).atTime(LocalTime.NOON);
         use(moment, moment.format(DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss")), YearMonth.from(moment));
         use(Instant.now(), ZonedDateTime.now(), Duration.ofMillis(1), ChronoUnit.DAYS.between(moment, moment));
-        use(new Date(), new SimpleDateFormat("yyyy-MM-dd").format(new Date()), moment.getDayOfWeek());
+        Instant instant = Instant.parse("2020-06-30T12:34:56.789Z").plus(Duration.parse("PT1H"));
+        for (String zone : List.of("UTC", "America/New_York", "+05:30")) {
+            ZonedDateTime zoned = instant.atZone(ZoneId.of(zone)).plusYears(30);
+            use(zoned.getDayOfWeek(), ZonedDateTime.parse(zoned.toString()), zoned.toInstant().toEpochMilli());
+            use(zoned.format(DateTimeFormatter.ISO_OFFSET_DATE_TIME), zoned.toLocalDate().withDayOfMonth(1));
+        }
+    }
+
+    private static void oldText() {
+        use(new Scanner("a b").next(), new StringTokenizer("a b").nextToken(), new StringBuffer("a"));
+        use(MessageFormat.format("{0} {1}", "a", 1), new DecimalFormat("0.0").format(1.5));
+        use(new Date(), new SimpleDateFormat("yyyy-MM-dd").format(new Date()), Calendar.getInstance().getTime());
     }
 
     private static void reflection(Item item) throws Exception {
@@ -212,10 +231,14 @@ public final class Training {
         use(pool.awaitTermination(1, TimeUnit.MINUTES), Runtime.getRuntime().removeShutdownHook(new Thread()));
     }
 
-    private static void numbers() throws Exception {
+    private static void numbers() {
         use(new BigDecimal("12.5").multiply(BigDecimal.valueOf(3)).divide(BigDecimal.TEN, 2, RoundingMode.HALF_UP));
         use(BigInteger.TWO.pow(200), Double.parseDouble("1.5e3"), Long.toHexString(1), Math.round(1.5), 0.1f);
-        use(new Random(1).nextInt(9), ThreadLocalRandom.current().nextDouble(), UUID.randomUUID());
+        use(new Random(1).nextInt(9), ThreadLocalRandom.current().nextDouble());
+    }
+
+    private static void security() throws Exception {
+        use(UUID.randomUUID(), MessageDigest.getInstance("MD5").digest(), MessageDigest.getInstance("SHA-1").digest());
         use(HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(new byte[256])));
     }
 }

@@ -103,6 +103,7 @@ Throws<bool> initialize_library(Thread& thread) {
 }
 
 Throws<void> start_library(Thread& thread, bool has_snapshot) {
+  if (!options.DumpSnapshot.empty()) TRY(lay_out_snapshot(thread));
   if (!TRY(has_snapshot ? thaw_library(thread) : initialize_library(thread))) give_up();
   if (!options.DumpSnapshot.empty()) return dump_snapshot(thread);
   TRY(call(thread, known(KnownMethod::System_initPhase3), {}));

@@ -14,12 +14,13 @@
 namespace dewar {
 
 // -XX:DumpSnapshot. The first sets the options, ahead of everything; the second follows the other builtins; the third
-// takes the place of initPhase3, and ends the process unless it throws.
+// follows the core classes; the last takes the place of initPhase3, and ends the process unless it throws.
 void prepare_to_dump_snapshot();
 void watch_system_properties();
+Throws<void> lay_out_snapshot(Thread& thread);
 Throws<void> dump_snapshot(Thread& thread);
 
-// -XX:RecordUsage.
+// Adds this run to the file of -XX:RecordUsage.
 void record_usage();
 
 // The snapshot, or why this run can use none. If the JDK has changed, starts making one for later runs.

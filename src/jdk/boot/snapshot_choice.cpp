@@ -17,8 +17,7 @@ namespace dewar {
 namespace {
 
 bool enables_library_assertions(const AssertionRule& rule) {
-  const std::string_view root = std::string_view(rule.name).substr(0, rule.name.find('.'));
-  return rule.enabled && (root == "java" || root == "jdk" || root == "sun");
+  return rule.enabled && has_fixed_assertion_status(rule.name);
 }
 
 // The snapshot's classes are the JDK's own, unverified, translated, and initialised with assertions off.

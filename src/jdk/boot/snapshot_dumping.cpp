@@ -1,4 +1,5 @@
 // Warms the library up, takes this process's own state out of it, and writes the snapshot.
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -7,7 +8,6 @@
 #include <set>
 #include <vector>
 
-#include "archive/cache/location.h"
 #include "archive/snapshot/freezing.h"
 #include "archive/snapshot/usage.h"
 #include "base/arguments.h"
@@ -72,6 +72,7 @@ constexpr StaticField kPerProcessFields[] = {
 };
 
 uint32_t builtin_count = 0;
+Usage* usage = nullptr;
 
 std::set<std::string>& property_keys() {
   static auto& keys = *new std::set<std::string>;
@@ -124,12 +125,21 @@ void clear_field(const StaticField& name) {
 }
 
 // The cached forms hang from method types, which are interned weakly.
-void keep_method_types(Thread& thread) {
+Throws<void> keep_method_types(Thread& thread) {
   run_in_pause(thread, [] {
     heap::for_each_object([](Object* object) {
       if (object->klass() == known(KnownClass::MethodType)) add_root(*object->klass()->owner, object);
     });
   });
+  // A run that had to grow the table would lock every entry, and so copy most of the snapshot's heap.
+  constexpr int64_t kLeastRoom = 1000;
+  Object* set = get_static(known(KnownClass::MethodType), "internTable");
+  Object* map = get_reference(set, offset_of(set->klass(), "map"));
+  const int32_t limit = map->field<int32_t>(offset_of(map->klass(), "sizeCtl"));
+  if (limit - map->field<int64_t>(offset_of(map->klass(), "baseCount")) < kLeastRoom) {
+    TRY(call(thread, map->klass()->find_method("tryPresize"), {map, limit / 2}));
+  }
+  return {};
 }
 
 // Lets the library drop its entries for dead objects, so that no run finds a reference waiting.
@@ -145,9 +155,10 @@ void note_native_setups() {
   std::vector<Method*> setups;
   for_each_class([&](const Class& klass) {
     if (!klass.is_initialized()) return;
-    for (const std::string_view name : {"registerNatives", "initIDs"}) {
-      Method* setup = klass.find_method(name, "()V");
-      if (setup != nullptr && setup->native_index >= builtin_count) setups.push_back(setup);
+    for (Method& method : klass.methods) {
+      if (!method.is(kNative) || !method.has_run || method.native_index < builtin_count) continue;
+      LOG(Debug, Cache, "The dump has called {}", qualified_name(method));
+      if (method.is(kStatic) && method.descriptor() == "()V") setups.push_back(&method);
     }
   });
   snapshot_state.native_setups = known(KnownClass::Object)->owner->arena.make_span<Near<Method>>(setups.size());
@@ -193,9 +204,9 @@ unsigned permitted_mode() {
 }  // namespace
 
 void record_usage() {
-  const std::string usage = describe_usage();
-  const std::span<const uint8_t> whole[] = {{reinterpret_cast<const uint8_t*>(usage.data()), usage.size()}};
-  if (!replace_file(std::string(options.RecordUsage), whole, permitted_mode())) {
+  const std::string path(options.RecordUsage);
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644));
+  if (!write_fully(file.number(), describe_usage())) {
     LOG(Warning, Cache, "Could not write {}", options.RecordUsage);
   }
 }
@@ -217,24 +228,34 @@ void watch_system_properties() {
   register_builtins(kBuiltins);
 }
 
+Throws<void> lay_out_snapshot(Thread& thread) {
+  // The training runs start from a snapshot that was made with no list.
+  const auto& text = *new std::string(read_text_file(training_folder() + "/usage.txt").value_or(""));
+  usage = new Usage;
+  return usage->lay_out(thread, text);
+}
+
 Throws<void> dump_snapshot(Thread& thread) {
   Class* warm_up = TRY(load_class(thread, bootstrap_loader(), "jdk/internal/vm/WarmUp"));
   TRY(call_static(thread, warm_up, "run", "()V"));
-  keep_method_types(thread);
+  usage->link_dynamic_calls(thread);
   TRY(remove_process_state(thread));
-  const std::optional<std::string> usage = read_text_file(training_folder() + "/usage.txt");
-  if (!usage) return raise(thread, KnownClass::InternalError, "cannot read {}/usage.txt", training_folder());
-  TRY(prepare_usage(thread, *usage));
+  TRY(run_constant_initializers(thread, usage->classes()));
+  TRY(keep_method_types(thread));
+  note_native_setups();
+  unbind_natives(builtin_count);
+  usage->link_sites(thread);
   for (const StaticField& field : kPerProcessFields) clear_field(field);
   TRY(collect_until_settled(thread));
   clear_field({"java/lang/ref/SoftReference", "clock"});
   field_of<int64_t>(thread.java_thread, KnownField::Thread_eetop) = 0;
   check_objects(thread);
-  note_native_setups();
+  unbind_natives(builtin_count);
 
   std::string keys;
   for (const std::string& key : property_keys()) keys += key + '\n';
-  if (!write_snapshot(std::string(options.DumpSnapshot), permitted_mode(), freeze_records(builtin_count), keys)) {
+  if (!write_snapshot(std::string(options.DumpSnapshot), permitted_mode(), freeze_records(), usage->hot_records(),
+                      keys)) {
     write_error(format("Could not write the snapshot {}\n", options.DumpSnapshot));
     _exit(1);
   }

@@ -24,7 +24,7 @@ Class* display_parent(const Class& klass) {
 }
 
 Class draft_named(std::string_view name, Owner* owner, Package* package) {
-  Class draft;
+  Class draft = Class();  // Zeroes the padding too, which the snapshot saves.
   draft.name_text = name.data();
   draft.name_length = name.size();
   draft.owner = owner;

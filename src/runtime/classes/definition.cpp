@@ -210,7 +210,7 @@ class Definer {
   Rooted<> java_loader_, protection_domain_, class_data_, mirror_;
   OwnedImage image_;
   std::string hidden_name_;
-  Class draft_;
+  Class draft_ = Class();  // Zeroes the padding too, which the snapshot saves.
   std::vector<Class*> interfaces_;
   VtablePlan plan_;
 };
