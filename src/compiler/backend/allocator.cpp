@@ -29,7 +29,9 @@ constexpr int kTemporariesInLoop = 4;
 
 using Assignment = std::array<Node*, kRegisterCount>;
 
-RegisterSet registers_for(const Node* value) { return value->is_floating() ? kFloatRegisters : kGeneralRegisters; }
+RegisterSet registers_for(const Node* value) {
+  return value->is_floating() || value->is_vector() ? kFloatRegisters : kGeneralRegisters;
+}
 
 Location find_in(const Assignment& assignment, const Node* value) {
   const auto* found = std::ranges::find(assignment, value);
@@ -38,6 +40,7 @@ Location find_in(const Assignment& assignment, const Node* value) {
 
 // Whether the code for the node can take this input from its home.
 bool is_loose(const Node& node, size_t position) {
+  if (node.is_vector()) return position == 1 && node.op >= Opcode::ShiftLeft && node.op <= Opcode::RotateLeft;
   switch (node.op) {
     case Opcode::Store: return position == 0 && node.inputs[0]->is(Opcode::Constant);
     case Opcode::NewArray: return node.inputs[position]->is_constant();

@@ -10,8 +10,13 @@ namespace dewar::compiler {
 
 struct Allocation;
 class Graph;
+struct Node;
 
 bool processor_has(CpuFeature feature);
+
+// With CpuFeature::Vectors: their size, and whether arithmetic like this scalar node can be done on them.
+inline constexpr int kVectorBytes = 32;
+bool has_vector_form(const Node& node);
 
 // Fills in the artefact's code, relocations and maps. False if the code is too large.
 bool generate_code(const Graph& graph, const Allocation& allocation, bool has_flexible_shifts, Artefact& artefact);

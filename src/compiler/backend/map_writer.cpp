@@ -35,11 +35,12 @@ uint32_t MapWriter::place_of(const Node* value, Location location) const {
 void MapWriter::write_value(const Node* value, Location location) {
   const auto tagged = [&](ValueTag tag, uint64_t number) { write_number((number << 2) | static_cast<uint64_t>(tag)); };
   if (value->is(Opcode::ObjectConstant)) return tagged(ValueTag::Root, number_of({Symbol::Kind::Root, value->handle}));
+  if (value->is(Opcode::Virtual)) return tagged(ValueTag::Other, value->value);
   if (!value->is(Opcode::Constant)) return tagged(ValueTag::Place, place_of(value, location));
   const bool is_wide = value->kind == Kind::Long || value->kind == Kind::Double;
   const uint64_t bits = is_wide ? value->value : static_cast<uint32_t>(value->value);
   if (bits <= UINT32_MAX) return tagged(ValueTag::SmallNumber, bits);
-  tagged(ValueTag::WideNumber, 0);
+  tagged(ValueTag::Other, 0);
   write_number(bits);
 }
 
@@ -67,9 +68,36 @@ uint32_t MapWriter::write_frame(Snapshot& frame, const Location* locations) {
   return share(start, frame.map_offset);
 }
 
+uint32_t MapWriter::write_objects(std::span<Node* const> values, const Location* locations) {
+  const auto start = static_cast<uint32_t>(bytes_.size());
+  size_t count = 0;
+  for (size_t position = 0; position < values.size(); ++count) {
+    position += 1 + values[position]->virtual_object->parts.size();
+  }
+  write_number(count);
+  for (size_t position = 0; position < values.size(); ++position) {
+    const VirtualObject& object = *values[position]->virtual_object;
+    write_number(values[position]->value);
+    write_number(number_of({Symbol::Kind::Record, object.klass}));
+    write_number(object.length);
+    write_number(object.parts.size());
+    for (const auto& [offset, type] : object.parts) {
+      ++position;
+      write_number(offset);
+      write_number(static_cast<uint64_t>(type));
+      write_value(values[position], locations[position]);
+    }
+  }
+  return share(start, previous_objects_);
+}
+
 uint32_t MapWriter::write(const PlacedNode& placed, bool has_landing_pad) {
   const Node& node = *placed.node;
-  const uint32_t frame = write_frame(*node.snapshot, placed.snapshot.data());
+  const bool has_objects = node.snapshot->method == nullptr;
+  const Location* locations = placed.snapshot.data();
+  const uint32_t objects = has_objects ? write_objects(node.snapshot->values, locations) : 0;
+  const uint32_t frame = has_objects ? write_frame(*node.snapshot->caller, locations + node.snapshot->values.size())
+                                     : write_frame(*node.snapshot, locations);
   ExitFlags flags{Trap::Intrinsic, Resumption::Retry, node.snapshot->has_handlers, has_landing_pad};
   if (node.is(Opcode::Guard) || node.is(Opcode::Deoptimize) || node.is(Opcode::Heat)) flags.trap = node.trap;
   if (node.is(Opcode::MonitorExit)) flags.trap = Trap::Monitor;
@@ -81,6 +109,7 @@ uint32_t MapWriter::write(const PlacedNode& placed, bool has_landing_pad) {
   bytes_.push_back(std::bit_cast<uint8_t>(flags));
   if (has_landing_pad) bytes_.resize(bytes_.size() + sizeof(uint32_t));
   write_number(frame);
+  write_number(objects);
   const auto has_two_places = [&](const LiveReference& reference) {
     return reference.location != kHome && allocation_.homes[reference.value->id].is_written_at_definition;
   };

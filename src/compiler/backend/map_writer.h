@@ -15,6 +15,7 @@ class MapWriter {
   void set_landing_pad(uint32_t map_offset, uint32_t code_offset);
 
  private:
+  uint32_t write_objects(std::span<Node* const> values, const Location* locations);
   uint32_t write_frame(Snapshot& frame, const Location* locations);
   void write_value(const Node* value, Location location);
   void write_number(uint64_t number);
@@ -27,6 +28,7 @@ class MapWriter {
   List<Symbol>& symbols_;
   Map<uintptr_t, uint32_t> symbol_numbers_;
   uint32_t previous_exit_ = 0;
+  uint32_t previous_objects_ = 0;
 };
 
 }  // namespace dewar::compiler

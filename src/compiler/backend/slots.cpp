@@ -1,11 +1,17 @@
 // A scan by rising start, with the slots in a heap by when they fall free.
 #include "compiler/backend/slots.h"
 
+#include "compiler/backend/machine.h"
+
 namespace dewar::compiler {
 
 uint32_t assign_slots(List<Node*>& values, std::span<const Lifetime> lifetimes, uint32_t first_slot,
                       std::span<Home> homes) {
   std::ranges::sort(values, {}, [&](const Node* value) { return lifetimes[value->id].start; });
+  std::erase_if(values, [&](const Node* value) {
+    if (value->is_vector()) homes[value->id].slot = std::exchange(first_slot, first_slot + (kVectorBytes / 8));
+    return value->is_vector();
+  });
   List<std::pair<uint32_t, uint32_t>> ends_and_slots;
   for (const Node* value : values) {
     const Lifetime& lifetime = lifetimes[value->id];

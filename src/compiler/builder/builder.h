@@ -83,7 +83,6 @@ class Builder : public Editor {
 
   // memory.cpp
 
-  Node* new_access(Opcode op, BasicType type, std::initializer_list<Node*> inputs, int64_t offset);
   Node* load_element(BasicType type, Node* array, Node* index);
   void store_element(BasicType type, Node* array, Node* index, Node* value);
   Node* new_instance(Class* klass);

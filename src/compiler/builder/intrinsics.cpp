@@ -203,6 +203,24 @@ Result refers_to(Builder& builder, const Method& /*method*/, Arguments arguments
   return builder.boolean({Predicate::Equal, referent, arguments[1]});
 }
 
+Result box(Builder& builder, const Method& method, Arguments arguments) {
+  if (builder.graph.effort != Effort::Full || arguments[0]->kind == Kind::Reference) return std::nullopt;
+  Program& program = builder.program;
+  const bool is_long = arguments[0]->kind == Kind::Long;
+  Class* holder =
+      program.declared_type(method.holder, is_long ? "Ljava/lang/Long$LongCache;" : "Ljava/lang/Integer$IntegerCache;")
+          .klass;
+  const auto cache =
+      holder != nullptr ? program.constant_field(program.mirror(holder), *holder->find_field("cache")) : std::nullopt;
+  if (!cache) return std::nullopt;
+  Node* node = builder.append(
+      builder.graph.new_node(Opcode::Box, Kind::Reference, {arguments[0], builder.constant(Kind::Reference, *cache)}));
+  node->klass = method.holder;
+  node->type = Type::exactly(method.holder);
+  node->snapshot = builder.before();
+  return node;
+}
+
 Result keep_alive(Builder& builder, const Method& /*method*/, Arguments arguments) {
   builder.append(builder.graph.new_node(Opcode::KeepAlive, Kind::None, arguments));
   return nullptr;
@@ -257,6 +275,8 @@ constexpr Intrinsic kIntrinsics[] = {
     {"java/lang/Float", "intBitsToFloat", unary<Opcode::Reinterpret>},
     {"java/lang/Double", "doubleToRawLongBits", unary<Opcode::Reinterpret>},
     {"java/lang/Double", "longBitsToDouble", unary<Opcode::Reinterpret>},
+    {"java/lang/Integer", "valueOf", box},
+    {"java/lang/Long", "valueOf", box},
     BIT_INTRINSICS("java/lang/Integer"),
     BIT_INTRINSICS("java/lang/Long"),
     {"jdk/internal/util/Preconditions", "checkIndex", speculating<check_index>},

@@ -23,13 +23,6 @@ uint8_t alias_of(const Field& field) {
 
 }  // namespace
 
-Node* Builder::new_access(Opcode op, BasicType type, std::initializer_list<Node*> inputs, int64_t offset) {
-  Node* node = graph.new_node(op, op == Opcode::Store ? Kind::None : kind_of(type), inputs);
-  node->access = type;
-  node->value = offset;
-  return node;
-}
-
 Node* Builder::load_element(BasicType type, Node* array, Node* index) {
   Node* load = new_access(Opcode::Load, type, {array, index}, Array::kDataOffset);
   load->scale = size_shift(type);

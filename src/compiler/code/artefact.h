@@ -9,7 +9,7 @@ namespace dewar::compiler {
 
 struct Handle;
 
-enum class CpuFeature : uint8_t { Rounding, CountBits, LeadingZeros, TrailingZeros, Shifts, FusedMultiplyAdd };
+enum class CpuFeature : uint8_t { Rounding, CountBits, LeadingZeros, TrailingZeros, Shifts, FusedMultiplyAdd, Vectors };
 
 struct Assumption {
   enum class Kind : uint8_t {

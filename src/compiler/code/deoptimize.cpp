@@ -1,11 +1,12 @@
-// Reads a frame's map into interpreter frames. Nothing here reaches a safepoint.
+// Reads a frame's map into interpreter frames. Nothing here reaches a safepoint until those are built.
 #include "compiler/code/deoptimize.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "base/log.h"
 #include "compiler/backend/machine.h"
-#include "compiler/code/compiled_code.h"
+#include "compiler/code/virtual_objects.h"
 #include "compiler/history.h"
 #include "compiler/policy.h"
 #include "runtime/upcalls.h"
@@ -15,19 +16,16 @@ namespace {
 
 uintptr_t& return_address_of(uintptr_t anchor) { return *pointer_to<uintptr_t>(anchor); }
 
-Slot read_value(const CompiledFrame& frame, MapReader& reader) {
-  const uint64_t tagged = reader.number();
-  const uint64_t number = tagged >> 2;
-  switch (static_cast<ValueTag>(tagged & 3)) {
-    case ValueTag::Place: return slot_at(frame.anchor, number);
-    case ValueTag::SmallNumber: return number;
-    case ValueTag::Root: return pointer_to<Root>(frame.code->map_symbols[number])->object;
-    default: return reader.number();
-  }
-}
+// A register that is to hold a virtual object.
+struct Vacancy {
+  uint32_t frames_down;
+  Register index;
+  uint32_t object_number;
+};
 
 // Outermost first. Their registers lie in `registers`.
-std::vector<FrameState> read_frames(const CompiledFrame& frame, uint32_t innermost, std::vector<Slot>& registers) {
+std::vector<FrameState> read_frames(const CompiledFrame& frame, uint32_t innermost, std::vector<Slot>& registers,
+                                    std::vector<Vacancy>& vacancies) {
   const CompiledCode& code = *frame.code;
   size_t total = 0;
   size_t depth = 0;
@@ -42,8 +40,10 @@ std::vector<FrameState> read_frames(const CompiledFrame& frame, uint32_t innermo
     Method* method = code.method_of(map);
     states[--depth] = {method, map.pc, next};
     for (uint64_t count = map.rest.number(); count > 0; --count) {
-      const uint64_t index = map.rest.number();
-      next[index] = read_value(frame, map.rest);
+      const auto index = static_cast<Register>(map.rest.number());
+      const auto [slot, object_number] = read_value(frame, map.rest);
+      next[index] = slot;
+      if (object_number != 0) vacancies.emplace_back(states.size() - 1 - depth, index, object_number);
     }
     next += method->code->register_count;
     offset = map.caller_offset;
@@ -64,9 +64,21 @@ void remember(Trap trap, std::span<const FrameState> states) {
   record_trap(*place.method, place.pc, trap);
 }
 
+void fill_vacancies(Thread& thread, VirtualObjects& objects, std::span<const Vacancy> vacancies) {
+  objects.allocate();
+  for (const Vacancy& vacancy : vacancies) {
+    InterpreterFrame* frame = thread.top_frame;
+    for (uint32_t count = 0; count < vacancy.frames_down; ++count) frame = frame->caller();
+    frame->registers()[vacancy.index] = objects.find(vacancy.object_number);
+  }
+}
+
 Continuation leave(Thread& thread, const CompiledFrame& frame, const ExitMap& exit, Trap trap, Resumption resumption) {
   std::vector<Slot> registers;
-  const std::vector<FrameState> states = read_frames(frame, exit.frame_offset, registers);
+  std::vector<Vacancy> vacancies;
+  const std::vector<FrameState> states = read_frames(frame, exit.frame_offset, registers, vacancies);
+  std::optional<VirtualObjects> objects;
+  if (exit.objects_offset != 0) objects.emplace(thread, frame, exit.objects_offset);
   LOG(Debug, Deoptimization, "{}: {} in {} at {}", qualified_name(*frame.code->method), name_of(trap),
       qualified_name(*states.back().method), states.back().pc);
   if (trap < Trap::Stress) remember(trap, states);
@@ -76,6 +88,15 @@ Continuation leave(Thread& thread, const CompiledFrame& frame, const ExitMap& ex
   const uintptr_t caller = thread.compiled_anchor = caller_anchor(frame);
   const Slot result = resumption == Resumption::Complete ? slot_at(frame.anchor, kResultRegister) : Slot(0);
   rebuild_frames(thread, states, resumption, result, replaced_a_frame);
+  if (objects) {
+    // Only a handler could have wanted what the result replaces.
+    const Instruction last(*states.back().method, states.back().pc);
+    if (resumption == Resumption::Complete && last.result_kind() != Kind::None) {
+      std::erase_if(vacancies,
+                    [&](const Vacancy& each) { return each.frames_down == 0 && each.index == last.result(); });
+    }
+    fill_vacancies(thread, *objects, vacancies);
+  }
   if (replaced_a_frame) return {caller + sizeof(uintptr_t), return_address_of(caller)};
   return {caller, address_of_stub(Stub::ResumeRebuiltFrames)};
 }

@@ -1,8 +1,10 @@
 // What a compiled frame holds at an exit, in a compact form. Numbers are in base 128, low digit first.
 //
-//   exit   flags (one byte); [landing pad's offset (four bytes)]; frame's offset; count; that many places of references
+//   exit   flags (one byte); [landing pad's offset (four bytes)]; frame's offset; objects' offset, or 0;
+//          count; that many places of references
 //   frame  caller's offset, or 0; method's symbol; pc; count; that many pairs of a register and a value
-//   value  (number << 2) | ValueTag
+//   objects  count; that many of: its number; class's symbol; length; count; that many of a part's offset, type and
+//   value value  (number << 2) | ValueTag
 //
 // A place is a machine register, or kRegisterCount plus a word of the frame. Exits share the frames that are equal.
 #pragma once
@@ -15,7 +17,12 @@
 
 namespace dewar::compiler {
 
-enum class ValueTag : uint8_t { Place, SmallNumber, Root, WideNumber /* The next number is its bits. */ };
+enum class ValueTag : uint8_t {
+  Place,
+  SmallNumber,
+  Root,
+  Other,  // With 0, the next number is the value's bits; else the number is a virtual object's.
+};
 
 struct ExitFlags {
   Trap trap : 4;
@@ -53,12 +60,14 @@ struct ExitMap {
       : rest(at),
         flags(rest.fixed<ExitFlags>()),
         landing_pad(flags.has_landing_pad ? rest.fixed<uint32_t>() : 0),
-        frame_offset(rest.number()) {}
+        frame_offset(rest.number()),
+        objects_offset(rest.number()) {}
 
   MapReader rest;  // At the count of references.
   ExitFlags flags;
   uint32_t landing_pad;
   uint32_t frame_offset;
+  uint32_t objects_offset;
 };
 
 struct FrameMap {

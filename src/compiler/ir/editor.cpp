@@ -86,6 +86,7 @@ Node* Editor::simplify_conversion(Node* node) {
 Node* Editor::simplify_load(Node* node) {
   Node* base = node->base();
   if (node->index() != nullptr || node->has(kUnaliased)) return node;
+  if (base->is(Opcode::Box) && node->field != nullptr && node->field->holder == base->klass) return base->inputs[0];
   if (node->has(kArrayLength)) {
     if (base->is(Opcode::NewArray)) return base->inputs[0];
     const bool is_known = base->is(Opcode::ObjectConstant) && base->handle->klass->is_array();
@@ -138,10 +139,15 @@ Node* Editor::select(const Check& check, Node* if_true, Node* if_false) {
   return add(node);
 }
 
-Node* Editor::load_fixed(BasicType type, Node* base, size_t offset, uint16_t flags) {
-  Node* node = graph.new_node(Opcode::Load, kind_of(type), {base});
+Node* Editor::new_access(Opcode op, BasicType type, std::initializer_list<Node*> inputs, int64_t offset) {
+  Node* node = graph.new_node(op, op == Opcode::Store ? Kind::None : kind_of(type), inputs);
   node->access = type;
-  node->value = static_cast<int64_t>(offset);
+  node->value = offset;
+  return node;
+}
+
+Node* Editor::load_fixed(BasicType type, Node* base, size_t offset, uint16_t flags) {
+  Node* node = new_access(Opcode::Load, type, {base}, static_cast<int64_t>(offset));
   node->flags = kImmutable | flags;
   return add(node);
 }

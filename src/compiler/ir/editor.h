@@ -60,6 +60,7 @@ class Editor {
   Node* select(const Check& check, Node* if_true, Node* if_false);
   // Memory that never changes, such as a record's.
   Node* load_fixed(BasicType type, Node* base, size_t offset, uint16_t flags = 0);
+  Node* new_access(Opcode op, BasicType type, std::initializer_list<Node*> inputs, int64_t offset);
   Node* array_length(Node* array);
   Node* class_of(Node* object) { return unary(Opcode::ClassOf, Kind::Int, object); }
   Node* class_of_mirror(Node* mirror);

@@ -74,8 +74,9 @@ Node* Graph::new_phi(Block* block, Kind kind, std::span<Node* const> inputs) {
   return phi;
 }
 
-Block* Graph::new_block() {
+Block* Graph::new_block(float frequency) {
   auto* block = make<Block>(static_cast<uint32_t>(blocks.size()));
+  block->frequency = frequency;
   block->nodes.reserve(4);
   blocks.push_back(block);
   return block;
@@ -85,6 +86,17 @@ void Graph::end_with_jump(Block* from, Block* to) {
   from->nodes.push_back(new_node(Opcode::Jump, Kind::None));
   from->terminator()->block = from;
   from->add_successor(to);
+}
+
+Block* Graph::split(Block* block, size_t position) {
+  Block* rest = new_block(block->frequency);
+  rest->is_cold = block->is_cold;
+  rest->nodes.assign(block->nodes.begin() + static_cast<ptrdiff_t>(position), block->nodes.end());
+  block->nodes.resize(position);
+  for (Node* node : rest->nodes) node->block = rest;
+  rest->successors = std::exchange(block->successors, {});
+  for (Block* successor : rest->successors) successor->predecessors[successor->position_of(block)] = rest;
+  return rest;
 }
 
 void Graph::keep_only_successor(Block* block, size_t position) {

@@ -63,8 +63,10 @@ class Graph {
     return new_node(op, kind, std::span(inputs.begin(), inputs.size()));
   }
   Node* new_phi(Block* block, Kind kind, std::span<Node* const> inputs);
-  Block* new_block();
+  Block* new_block(float frequency = 1);
   void end_with_jump(Block* from, Block* to);
+  // Moves the nodes from that position on, and the successors, to a new block. The old one is left open.
+  Block* split(Block* block, size_t position);
   // Makes the block jump to one of its successors, and leave the others.
   void keep_only_successor(Block* block, size_t position);
 
@@ -85,6 +87,7 @@ class Graph {
   void analyze_control_flow();
 
   Effort effort;
+  uint32_t virtual_object_count = 0;
   List<Block*> blocks;  // The entry is first.
   List<Loop*> loops;    // Inner before outer.
 

@@ -126,7 +126,25 @@ struct Type {
   static Type exactly(Class* klass) { return {.klass = klass, .is_exact = true, .is_non_null = true}; }
 };
 
-// The live registers of one interpreter frame.
+// Integer.valueOf() and Long.valueOf() share one instance for each of some numbers, from this one up.
+inline constexpr int64_t kLeastSharedBox = -128;
+
+// An object whose allocation was removed. Its parts are those that are ever written.
+struct VirtualObject {
+  // In place of an offset: how often it is locked; and the array that holds a box's shared instances.
+  static constexpr uint32_t kLockCount = 0, kBoxCache = 1;
+  struct Part {
+    uint32_t offset;
+    BasicType type;
+  };
+
+  Class* klass;
+  uint32_t length;  // Of an array.
+  List<Part> parts;
+};
+
+// The live registers of one interpreter frame. The innermost snapshot may instead have no method, and give the state of
+// virtual objects: each one's node, followed by the values of its parts.
 struct Snapshot {
   Snapshot* caller;
   Method* method;
@@ -152,6 +170,7 @@ struct Node {
   BasicType access = BasicType::Void;
   uint8_t scale = 0;
   uint8_t alias = 0;
+  uint8_t lanes = 0;  // Not 0: it works on that many values of its kind at once.
   uint16_t flags = 0;
   uint32_t id = 0;
   std::span<Node*> inputs;
@@ -162,6 +181,7 @@ struct Node {
     Method* method;
     Field* field;
     Handle* handle;
+    VirtualObject* virtual_object;
     List<SwitchCase>* cases;  // By rising key.
   };
   Snapshot* snapshot = nullptr;  // On a memory access: where to go if it faults.
@@ -183,6 +203,7 @@ struct Node {
   [[nodiscard]] bool is_constant() const { return op <= Opcode::ObjectConstant; }
   [[nodiscard]] bool is_number(int64_t number) const { return op == Opcode::Constant && value == number; }
   [[nodiscard]] bool is_null() const { return op == Opcode::Constant && kind == Kind::Reference; }
+  [[nodiscard]] bool is_vector() const { return lanes != 0; }
   [[nodiscard]] bool is_floating() const { return kind == Kind::Float || kind == Kind::Double; }
 
   [[nodiscard]] bool accesses_memory() const { return op >= Opcode::Load && op <= Opcode::CompareExchange; }

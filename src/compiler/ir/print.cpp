@@ -26,6 +26,7 @@ std::string operand(const Node* node) {
   switch (node->op) {
     case Opcode::Constant: return node->is_null() ? "null" : format("{}", node->value);
     case Opcode::RecordConstant: return format("record({})", node->subject);
+    case Opcode::Virtual: return format("virtual{}({})", node->value, node->virtual_object->klass->name());
     case Opcode::ObjectConstant: return format("object({})", node->handle->klass->name());
     default: return format("{}{}", static_cast<char>(node->kind), node->id);
   }
@@ -34,6 +35,7 @@ std::string operand(const Node* node) {
 std::string detail(const Node& node) {
   switch (node.op) {
     case Opcode::Parameter: return format(" {}", node.value);
+    case Opcode::Box:
     case Opcode::New: return format(" {}", node.klass->name());
     case Opcode::Guard:
     case Opcode::Deoptimize: return format(" {}", name_of(node.trap));
@@ -53,6 +55,7 @@ std::string detail(const Node& node) {
 void print_node(std::string& text, const Node& node) {
   text += node.kind == Kind::None ? "  " : format("  {} = ", operand(&node));
   text += kOpcodeNames[static_cast<size_t>(node.op)];
+  if (node.is_vector()) text += format("*{}", node.lanes);
   text += detail(node);
   if (node.does(kTests)) text += format(" {}", kPredicateNames[static_cast<size_t>(node.predicate)]);
   for (const Node* input : node.inputs) text += " " + operand(input);
@@ -60,9 +63,10 @@ void print_node(std::string& text, const Node& node) {
     if (((node.flags >> bit) & 1) != 0) text += format(" [{}]", kFlagNames[bit]);
   }
   for (const Snapshot* frame = node.snapshot; frame != nullptr; frame = frame->caller) {
-    text += format(" {{{}@{}", frame->method->name(), frame->pc);
+    text += frame->method != nullptr ? format(" {{{}@{}", frame->method->name(), frame->pc) : " {objects";
     for (size_t position = 0; position < frame->values.size(); ++position) {
-      text += format(" r{}={}", frame->registers[position], operand(frame->values[position]));
+      text += frame->method != nullptr ? format(" r{}=", frame->registers[position]) : " ";
+      text += operand(frame->values[position]);
     }
     text += '}';
   }

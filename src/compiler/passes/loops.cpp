@@ -19,17 +19,27 @@ std::span<const uint32_t> aliases_written_in_loops(const Graph& graph) {
   return written;
 }
 
+Snapshot* substitute(Snapshot* snapshot, FunctionRef<Node*(Node*)> value_for) {
+  if (snapshot == nullptr) return nullptr;
+  Snapshot* caller = substitute(snapshot->caller, value_for);
+  if (caller == snapshot->caller &&
+      std::ranges::all_of(snapshot->values, [&](Node* value) { return value_for(value) == value; })) {
+    return snapshot;
+  }
+  auto* copy = make<Snapshot>(*snapshot);
+  copy->caller = caller;
+  copy->values = copy_of(snapshot->values);
+  for (Node*& value : copy->values) value = value_for(value);
+  return copy;
+}
+
 Snapshot* entry_snapshot(const Loop& loop) {
   const Node* poll = loop.header->nodes[0];
   if (!poll->is(Opcode::Poll) || loop.preheader() == nullptr) return nullptr;
-  if (Program::has_trapped(*poll->snapshot->method, poll->snapshot->pc, Trap::Hoisted)) return nullptr;
-  // The frames further out were made before the loop, so only the innermost can name its phis.
-  auto* entry = make<Snapshot>(*poll->snapshot);
-  entry->values = copy_of(entry->values);
-  for (Node*& value : entry->values) {
-    if (value->block == loop.header) value = value->inputs[0];
-  }
-  return entry;
+  const Snapshot& frame = poll->snapshot->method != nullptr ? *poll->snapshot : *poll->snapshot->caller;
+  if (Program::has_trapped(*frame.method, frame.pc, Trap::Hoisted)) return nullptr;
+  return substitute(poll->snapshot,
+                    [&](Node* value) { return value->block == loop.header ? value->inputs[0] : value; });
 }
 
 List<Block*> backbone_of(const Loop& loop) {

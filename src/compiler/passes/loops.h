@@ -1,6 +1,7 @@
 // What the passes that work on loops share.
 #pragma once
 
+#include "base/function_ref.h"
 #include "compiler/ir/graph.h"
 
 namespace dewar::compiler {
@@ -13,6 +14,8 @@ inline uint32_t aliases_written_by(const Node& node) {
 // By the id of each loop's header.
 std::span<const uint32_t> aliases_written_in_loops(const Graph& graph);
 
+// The snapshot with other values. Frames that do not change are shared.
+Snapshot* substitute(Snapshot* snapshot, FunctionRef<Node*(Node*)> value_for);
 // The state in which the interpreter would start the loop, for checks that are moved out of it. Null if the loop has no
 // preheader, that state is not known, or such a check has failed.
 Snapshot* entry_snapshot(const Loop& loop);

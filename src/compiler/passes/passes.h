@@ -17,8 +17,15 @@ void remove_dead_values(const Compilation& compilation);
 void thread_jumps(const Compilation& compilation);
 void simplify_control_flow(const Compilation& compilation);
 void number_values(const Compilation& compilation);
+void remove_allocations(const Compilation& compilation);
+void expand_boxes(const Compilation& compilation);
+void remove_branches(const Compilation& compilation);
+void nest_loops(const Compilation& compilation);
 void hoist_invariants(const Compilation& compilation);
 void remove_range_checks(const Compilation& compilation);
+// No pass that folds or numbers values may follow these two.
+void vectorize_loops(const Compilation& compilation);
+void unroll_loops(const Compilation& compilation);
 void remove_card_marks(const Compilation& compilation);
 void fold_null_checks(const Compilation& compilation);
 

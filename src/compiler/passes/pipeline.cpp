@@ -7,18 +7,48 @@
 namespace dewar::compiler {
 namespace {
 
+enum class When : uint8_t { Always, Loops, Full, FullLoops };
+
 struct Pass {
   std::string_view name;
   void (*run)(const Compilation&);
+  When when;
+
+  [[nodiscard]] bool suits(const Graph& graph) const {
+    return (graph.effort == Effort::Full || when < When::Full) &&
+           (!graph.loops.empty() || (when != When::Loops && when != When::FullLoops));
+  }
 };
 
-#define PASS(function) \
-  Pass { #function, function }
+// clang-format off
+#define PASS(function, when) Pass{#function, function, When::when}
 constexpr Pass kPasses[] = {
-    PASS(remove_redundant_phis), PASS(thread_jumps),        PASS(number_values),      PASS(remove_redundant_phis),
-    PASS(hoist_invariants),      PASS(remove_range_checks), PASS(remove_dead_values), PASS(simplify_control_flow),
-    PASS(remove_card_marks),     PASS(fold_null_checks),
+    PASS(remove_redundant_phis, Always),
+    PASS(thread_jumps, Always),
+    PASS(number_values, Always),
+    PASS(remove_redundant_phis, Always),
+    PASS(remove_dead_values, Always),
+    PASS(remove_allocations, Full),
+    PASS(thread_jumps, Full),
+    PASS(simplify_control_flow, Always),
+    PASS(remove_branches, Full),
+    PASS(nest_loops, Loops),
+    PASS(hoist_invariants, Loops),
+    PASS(number_values, FullLoops),
+    PASS(remove_redundant_phis, FullLoops),
+    PASS(remove_range_checks, Loops),
+    PASS(number_values, Full),
+    PASS(remove_redundant_phis, Full),
+    PASS(remove_dead_values, Full),
+    PASS(simplify_control_flow, Full),
+    PASS(expand_boxes, Full),
+    PASS(vectorize_loops, FullLoops),
+    PASS(unroll_loops, FullLoops),
+    PASS(remove_dead_values, Loops),
+    PASS(remove_card_marks, Always),
+    PASS(fold_null_checks, Always),
 };
+// clang-format on
 #undef PASS
 
 bool is_disabled(std::string_view name) {
@@ -40,7 +70,7 @@ void optimize(const Compilation& compilation) {
   compilation.graph.analyze_control_flow();
   inspect("building");
   for (const Pass& pass : kPasses) {
-    if (is_disabled(pass.name)) continue;
+    if (!pass.suits(compilation.graph) || (pass.run != expand_boxes && is_disabled(pass.name))) continue;
     compilation.program.poll();
     pass.run(compilation);
     inspect(pass.name);

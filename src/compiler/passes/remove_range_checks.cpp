@@ -1,82 +1,93 @@
-// In `for (i = start; i < limit; i++)`, replaces the bounds checks of `a[i + c]` by checks of the ends before the loop.
+// In a counted loop, replaces the bounds checks of `a[k * i + c]` by checks of the two ends before the loop.
 #include <algorithm>
+#include <bit>
 
-#include "compiler/history.h"
-#include "compiler/ir/editor.h"
+#include "compiler/passes/counted_loop.h"
 #include "compiler/passes/loops.h"
 #include "compiler/passes/passes.h"
 
 namespace dewar::compiler {
 namespace {
 
-// In every block that `body` dominates, start <= phi < limit.
-struct Counter {
-  Node* phi;
-  Node* limit;
-  const Block* body;
-};
-
-// The step is 1, so it cannot overflow: each step is taken after the test.
-std::optional<Counter> find_counter(const Loop& loop) {
-  const Node* branch = loop.header->terminator();
-  if (!branch->is(Opcode::Branch) || !is_comparison(branch->predicate) || branch->inputs[0]->kind != Kind::Int) {
-    return std::nullopt;
-  }
-  const bool stays_if_true = loop.contains(loop.header->successors[0]);
-  if (stays_if_true && loop.contains(loop.header->successors[1])) return std::nullopt;
-  Check stays = stays_if_true ? Check::of(*branch) : !Check::of(*branch);
-  if (stays.predicate == Predicate::Greater) stays = {Predicate::Less, stays.right, stays.left};
-  Node* phi = stays.left;
-  if (stays.predicate != Predicate::Less || !phi->is(Opcode::Phi) || phi->block != loop.header) return std::nullopt;
-  const bool counts_up = std::ranges::all_of(phi->inputs.subspan(1), [&](const Node* next) {
-    return next->is(Opcode::Add) && next->inputs[0] == phi && next->inputs[1]->is_number(1);
-  });
-  if (!counts_up) return std::nullopt;
-  return Counter{phi, stays.right, loop.header->successors[stays_if_true ? 0 : 1]};
-}
+// In a shorter loop, the checks of the ends cost more than they save.
+constexpr float kLeastTurns = 3;
 
 class Predication {
  public:
-  Predication(const Compilation& compilation, const Loop& loop, const Counter& counter)
-      : editor_(compilation.graph, compilation.program), loop_(loop), counter_(counter), entry_(entry_snapshot(loop)) {}
+  Predication(const Compilation& compilation, const CountedLoop& counted)
+      : editor_(compilation.graph, compilation.program), counted_(counted), loop_(counted.loop) {
+    const bool is_long_enough = loop_.header->frequency >= kLeastTurns * loop_.preheader()->frequency;
+    if (is_long_enough && !loop_.defines(counted.limit)) entry_ = entry_snapshot(loop_);
+  }
 
   void run() {
-    Block* preheader = editor_.block = loop_.preheader();
-    Node* jump = preheader->terminator();
-    preheader->nodes.pop_back();
+    const BeforeTerminator before_loop(editor_, loop_.preheader());
     const List<Block*> backbone = backbone_of(loop_);
     for (uint32_t id = loop_.header->id; id <= loop_.last->id; ++id) {
       Block* block = editor_.graph.blocks[id];
-      if (!counter_.body->dominates(block)) continue;
+      const bool is_tested = counted_.stay->dominates(block);
       const bool may_guard = entry_ != nullptr && std::ranges::find(backbone, block) != backbone.end();
-      std::erase_if(block->nodes, [&](const Node* node) { return node->is(Opcode::Guard) && cover(*node, may_guard); });
+      std::erase_if(block->nodes, [&](const Node* node) {
+        if (!node->is(Opcode::Guard) || node->predicate != Predicate::Below) return false;
+        return (is_tested && repeats_test(*node)) || (may_guard && check_ends(*node, is_tested));
+      });
     }
-    preheader->nodes.push_back(jump);
   }
 
  private:
-  // Whether the guard is now known to pass.
-  bool cover(const Node& guard, bool may_guard) {
+  // As in `for (i = 0; i < a.length; i++) a[i]`.
+  [[nodiscard]] bool repeats_test(const Node& guard) const {
+    return cannot_wrap() && counted_.step > 0 && guard.inputs[0] == counted_.counter &&
+           guard.inputs[1] == counted_.limit && range_of(counted_.start()).low >= 0;
+  }
+
+  [[nodiscard]] bool cannot_wrap() const {
+    return std::abs(counted_.step) == 1 && counted_.lead == 0 && !counted_.includes_limit;
+  }
+
+  bool check_ends(const Node& guard, bool is_tested) {
     Node* index = guard.inputs[0];
     Node* length = guard.inputs[1];
-    if (guard.predicate != Predicate::Below || index->kind != Kind::Int) return false;
-    Node* start = counter_.phi->inputs[0];
-    if (index == counter_.phi && length == counter_.limit && range_of(start).low >= 0) return true;
-    if (!may_guard || loop_.defines(length) || loop_.defines(counter_.limit) || range_of(length).low < 0) return false;
-    Node* offset = editor_.graph.integer(0);
-    if (index->is(Opcode::Add) && (index->inputs[0] == counter_.phi || index->inputs[1] == counter_.phi)) {
-      offset = index->inputs[index->inputs[0] == counter_.phi ? 1 : 0];
-    } else if (index != counter_.phi) {
-      return false;
-    }
-    if (loop_.defines(offset)) return false;
-    // In 64 bits, where the sums cannot wrap.
-    const auto widen = [&](Node* value) { return editor_.unary(Opcode::Convert, Kind::Long, value); };
-    const auto shifted = [&](Node* value) { return editor_.binary(Opcode::Add, widen(value), widen(offset)); };
-    require({Predicate::GreaterOrEqual, shifted(start), editor_.graph.constant(Kind::Long, 0)});
-    require({Predicate::LessOrEqual, shifted(counter_.limit), widen(length)});
+    const std::optional<int64_t> slope = counted_.slope_of(index);
+    if (!slope || loop_.defines(length) || range_of(length).low < 0) return false;
+    if (first_ == nullptr) find_ends();
+    length = editor_.unary(Opcode::Convert, Kind::Long, length);
+    Node* first = counted_.evaluate(editor_, index, first_);
+    Node* last =
+        counted_.evaluate(editor_, index, is_tested ? last_ : editor_.binary_with(Opcode::Add, last_, counted_.step));
+    const bool rises = *slope * counted_.step > 0;
+    const auto inside = [&](Node* end, bool is_low) {
+      return is_low ? Check{Predicate::GreaterOrEqual, end, constant(0)} : Check{Predicate::Less, end, length};
+    };
+    // What comes before the test runs once even if the range is empty.
+    require(is_tested ? inside(first, rises) : Check{Predicate::Below, first, length});
+    require(inside(last, !rises));
     return true;
   }
+
+  // The first and last values of the counter that pass the test, and the checks that no step wraps round.
+  void find_ends() {
+    const int64_t step = counted_.step;
+    first_ = editor_.unary(Opcode::Convert, Kind::Long, counted_.start());
+    last_ = counted_.last_to_stay(editor_);
+    if (const int64_t stride = std::abs(step); stride != 1) {
+      Node* span =
+          step > 0 ? editor_.binary(Opcode::Subtract, last_, first_) : editor_.binary(Opcode::Subtract, first_, last_);
+      Node* spare = std::has_single_bit(static_cast<uint64_t>(stride))
+                        ? editor_.binary_with(Opcode::And, span, stride - 1)
+                        : editor_.binary_with(Opcode::Remainder, span, stride);
+      last_ = editor_.binary(step > 0 ? Opcode::Subtract : Opcode::Add, last_, spare);
+    }
+    const auto require_room = [&](Node* value, int64_t distance) {
+      require(step > 0 ? Check{Predicate::LessOrEqual, value, constant(INT32_MAX - distance)}
+                       : Check{Predicate::GreaterOrEqual, value, constant(INT32_MIN - distance)});
+    };
+    if (std::abs(step) != 1 || counted_.includes_limit) require_room(last_, step + counted_.lead);
+    const Range start = range_of(counted_.start());
+    if (start.high + counted_.lead > INT32_MAX || start.low + counted_.lead < INT32_MIN) require_room(first_, step);
+  }
+
+  Node* constant(int64_t value) { return editor_.graph.constant(Kind::Long, value); }
 
   void require(Check check) {
     if (editor_.decide(check) == true) return;
@@ -86,17 +97,18 @@ class Predication {
   }
 
   Editor editor_;
+  const CountedLoop& counted_;
   const Loop& loop_;
-  Counter counter_;
-  Snapshot* entry_;
+  Snapshot* entry_ = nullptr;
+  Node* first_ = nullptr;
+  Node* last_ = nullptr;
 };
 
 }  // namespace
 
 void remove_range_checks(const Compilation& compilation) {
   for (const Loop* loop : compilation.graph.loops) {
-    if (loop->preheader() == nullptr) continue;
-    if (const std::optional<Counter> counter = find_counter(*loop)) Predication(compilation, *loop, *counter).run();
+    if (const std::optional<CountedLoop> counted = CountedLoop::of(*loop)) Predication(compilation, *counted).run();
   }
 }
 

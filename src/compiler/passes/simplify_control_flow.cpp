@@ -1,5 +1,7 @@
 // Turns branches that only lead to the interpreter into guards, and joins blocks that follow each other.
-#include "compiler/ir/editor.h"
+#include <algorithm>
+
+#include "compiler/passes/counted_loop.h"
 #include "compiler/passes/passes.h"
 
 namespace dewar::compiler {
@@ -41,9 +43,17 @@ bool absorb_successor(Block* block) {
 void simplify_control_flow(const Compilation& compilation) {
   Graph& graph = compilation.graph;
   bool changed = false;
+  // The test of a counted loop stays a branch, for the passes that look for one.
+  List<const Node*> tests;
+  for (const Loop* loop : graph.loops) {
+    if (const auto counted = CountedLoop::of(*loop)) tests.push_back(counted->test->terminator());
+  }
   for (Block* block : graph.blocks) {
     if (block->nodes.empty()) continue;
-    while (absorb_successor(block) || make_guard(graph, block)) changed = true;
+    while (absorb_successor(block) ||
+           (std::ranges::count(tests, block->terminator()) == 0 && make_guard(graph, block))) {
+      changed = true;
+    }
   }
   if (changed) graph.analyze_control_flow();
 }

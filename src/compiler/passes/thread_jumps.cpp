@@ -43,8 +43,7 @@ void split(Editor& editor, Block* block) {
     }
     editor.append(editor.new_test(Opcode::Branch, Kind::None, check));
     for (Block* target : targets) {
-      Block* edge = graph.new_block();
-      edge->frequency = from->frequency / 2;
+      Block* edge = graph.new_block(from->frequency / 2);
       from->add_successor(edge);
       graph.end_with_jump(edge, target);
     }

@@ -146,12 +146,11 @@ void Emitter::emit_float() {
     movsd(xmm15, ptr[rip]);
     refer_to(literals_[bits]);
   };
-  constexpr int kQuietly = 8;
   switch (current.op) {
     case Opcode::Negate: load_mask(is_double ? INT64_MIN : INT32_MIN); return xorps(result, xmm15);
     case Opcode::Absolute: load_mask(is_double ? INT64_MAX : INT32_MAX); return andps(result, xmm15);
     case Opcode::SquareRoot: return sqrtsd(result, result);
-    case Opcode::Round: return roundsd(result, result, kQuietly | current.value);
+    case Opcode::Round: return roundsd(result, result, kRoundQuietly | current.value);
     default: return second != kHome ? apply(floating(second)) : with_operand(1, apply);
   }
 }

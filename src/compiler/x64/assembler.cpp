@@ -18,6 +18,7 @@ bool processor_has(CpuFeature feature) {
     case CpuFeature::LeadingZeros: return has_leading_zeros;
     case CpuFeature::TrailingZeros: return __builtin_cpu_supports("bmi");
     case CpuFeature::Shifts: return __builtin_cpu_supports("bmi2");
+    case CpuFeature::Vectors: return __builtin_cpu_supports("avx2");
     case CpuFeature::FusedMultiplyAdd: return __builtin_cpu_supports("fma");
   }
   return false;

@@ -107,14 +107,16 @@ void Emitter::finish_definition(const Node* value, Location location) {
   if (home.is_address && value->kind == Kind::Int && (value->is(Opcode::Parameter) || value->does(kCalls))) {
     mov(general(location, Kind::Int), general(location, Kind::Int));
   }
-  if (home.is_written_at_definition) transfer({{location}, place_of(value, kHome), value->kind});
+  if (home.is_written_at_definition) transfer({{location}, place_of(value, kHome), value->kind, value->is_vector()});
 }
 
 void Emitter::emit_node() {
   const Node& current = node();
   if (current.does(kEnds)) return emit_control();
   if (current.does(kCalls)) return emit_call();
+  if (current.is_vector() || current.is(Opcode::FirstLane)) return emit_vector();
   switch (current.op) {
+    case Opcode::EndVectors: return vzeroupper();
     case Opcode::Parameter:
       if (const int64_t index = current.value - std::ssize(kArgumentRegisters); index >= 0) {
         mov(out(), slot_address((artefact_.frame_bytes / 8) + 1 + index));

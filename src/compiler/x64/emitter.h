@@ -24,6 +24,8 @@ class Emitter : public Assembler {
   // Stands for a symbol until it is relocated, and is too large for any shorter encoding.
   static constexpr uint32_t kPlaceholder = 0x7f00'0000;
 
+  static constexpr int kRoundQuietly = 8;
+
   // One end of a move: a register, a word of the frame, or a constant.
   struct Place {
     Location location = kHome;
@@ -35,6 +37,7 @@ class Emitter : public Assembler {
   struct Transfer {
     Place from, to;
     Kind kind;
+    bool is_vector = false;
   };
   // Code that goes after all the blocks.
   struct Deferred {
@@ -97,6 +100,13 @@ class Emitter : public Assembler {
   void emit_float_to_integer();
   void emit_three_way_comparison();
   Location first_in_result();
+
+  // vectors.cpp
+  [[nodiscard]] static Xmm vector(Location location, const Node& value);
+  void emit_vector();
+  void emit_vector_access();
+  void emit_vector_arithmetic();
+  void transfer_vector(const Transfer& transfer);
 
   // tests.cpp
   Flags emit_test(Target& holds, Target& fails);

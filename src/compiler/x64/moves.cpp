@@ -42,8 +42,9 @@ void Emitter::load_constant(Location to, const Node* constant) {
 
 // Uses r10 between two words of memory.
 void Emitter::transfer(const Transfer& transfer) {
-  const auto& [from, to, kind] = transfer;
+  const auto& [from, to, kind, is_vector] = transfer;
   if (from == to) return;
+  if (is_vector) return transfer_vector(transfer);
   if (to.location == kHome) {
     if (is_float_register(from.location)) return movsd(slot_address(to.slot), floating(from.location));
     if (from.location == kHome) this->transfer({from, {kR10}, kind});
@@ -72,8 +73,9 @@ void Emitter::transfer_all(List<Transfer>& transfers) {
     }
     if (transfers.size() != count) continue;
     const Transfer opened = transfers.back();
-    const Place scratch{opened.kind == Kind::Float || opened.kind == Kind::Double ? kFloatScratch : Location{kR11}};
-    transfer({opened.from, scratch, opened.kind});
+    const Place scratch{opened.is_vector || opened.kind == Kind::Float || opened.kind == Kind::Double ? kFloatScratch
+                                                                                                      : Location{kR11}};
+    transfer({opened.from, scratch, opened.kind, opened.is_vector});
     transfers.back().from = scratch;
   }
 }
@@ -83,7 +85,8 @@ void Emitter::emit_moves(std::span<const Move> moves, bool at_once) {
   transfers_.clear();
   for (const Move& move : moves) {
     if (allocation_.is_needless(move)) continue;
-    transfers_.push_back({place_of(move.source, move.from), place_of(move.target, move.to), move.source->kind});
+    transfers_.push_back({place_of(move.source, move.from), place_of(move.target, move.to), move.source->kind,
+                          move.source->is_vector()});
   }
   if (at_once) return transfer_all(transfers_);
   for (const Transfer& each : transfers_) transfer(each);
