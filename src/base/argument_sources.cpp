@@ -1,6 +1,7 @@
 // Gathers the VM's arguments from the environment, the creator of the VM and the files that those name.
 #include "base/argument_sources.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "base/files.h"
@@ -18,6 +19,16 @@ std::expected<std::vector<std::string>, std::string> words_of(std::string_view t
   auto words = split_quoted_words(text);
   if (!words) return std::unexpected(format("Unmatched quote in {}", source));
   return std::move(*words);
+}
+
+// Without the byte order mark that Windows editors write, and with any line ending as a line feed.
+std::optional<std::string> read_options(const std::string& path) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  auto text = read_text_file(path);
+  if (!text) return text;
+  if (text->starts_with(kByteOrderMark)) text->erase(0, kByteOrderMark.size());
+  std::ranges::replace(*text, '\r', '\n');
+  return text;
 }
 
 class Gatherer {
@@ -48,7 +59,7 @@ class Gatherer {
   // A settings file holds -XX options without that prefix; a line that starts with # is a comment.
   OptionResult prepend_settings_file() {
     if (!settings_file_) return {};
-    const auto text = read_text_file(*settings_file_);
+    const auto text = read_options(*settings_file_);
     if (!text) return std::unexpected(format("Could not open settings file {}", *settings_file_));
     std::vector<Argument> settings;
     for (std::string_view lines = *text; !lines.empty();) {
@@ -69,7 +80,7 @@ class Gatherer {
 
  private:
   OptionResult add_options_file(const std::string& path, OptionOrigin origin) {
-    const auto text = read_text_file(path);
+    const auto text = read_options(path);
     if (!text) return std::unexpected(format("Could not open options file '{}'", path));
     const auto words = words_of(*text, path);
     if (!words) return std::unexpected(words.error());

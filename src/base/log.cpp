@@ -11,9 +11,9 @@
 #include <ctime>
 
 #include "base/check.h"
-#include "base/files.h"
 #include "base/log_output.h"
 #include "base/mutex.h"
+#include "base/process_hooks.h"
 #include "base/system.h"
 
 namespace dewar {
@@ -133,7 +133,7 @@ void LogOutput::write(LogLevel level, LogTag tag, std::string_view line) {
   }
   if (!text.empty()) text += ' ';
   text.append(line) += '\n';
-  write_fully(descriptor, text);
+  write_message(descriptor, text);
 
   written_bytes += text.size();
   if (!path.empty() && file_count != 0 && file_bytes != 0 && written_bytes >= file_bytes) {

@@ -10,6 +10,7 @@
 #include "base/control_groups.h"
 #include "base/files.h"
 #include "base/options.h"
+#include "base/process_hooks.h"
 
 namespace dewar {
 namespace {
@@ -55,7 +56,7 @@ size_t core_cache_bytes() {
   return bytes > 0 ? bytes : 512 * kKiB;  // Some hypervisors hide it.
 }
 
-void write_output(std::string_view text) { write_fully(STDOUT_FILENO, text); }
-void write_error(std::string_view text) { write_fully(STDERR_FILENO, text); }
+void write_output(std::string_view text) { write_message(STDOUT_FILENO, text); }
+void write_error(std::string_view text) { write_message(STDERR_FILENO, text); }
 
 }  // namespace dewar

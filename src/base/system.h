@@ -15,7 +15,7 @@ int available_processors();  // Honours affinity, cgroup quotas and -XX:ActivePr
 size_t available_memory();   // Honours cgroup limits and -XX:MaxRAM.
 size_t core_cache_bytes();   // The largest cache that one core has to itself.
 
-// Unbuffered and async-signal-safe.
+// As write_message(): async-signal-safe, unless a program that embeds the VM prints for it.
 void write_output(std::string_view text);
 void write_error(std::string_view text);
 

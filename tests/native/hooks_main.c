@@ -29,6 +29,13 @@ static void call_exit(JNIEnv* env) {
 
 static void call_fatal_error(JNIEnv* env) { JNI(FatalError, "out of luck"); }
 
+static void look_for_log(JNIEnv* env) {
+  printed[0] = '\0';
+  jclass system = JNI(FindClass, "java/lang/System");
+  JNI(CallStaticVoidMethod, system, JNI(GetStaticMethodID, system, "gc", "()V"));
+  SAY("the log went through the hook: %d", strstr(printed, "(System.gc())") != NULL);
+}
+
 static void run(void (*ending)(JNIEnv*), int count, char** words) {
   if (fork() != 0) {
     int status = 0;
@@ -40,8 +47,8 @@ static void run(void (*ending)(JNIEnv*), int count, char** words) {
   const struct rlimit no_core = {0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
   JavaVMOption options[32] = {
-      {"vfprintf", (void*)keep_text}, {"exit", (void*)on_exit_call}, {"abort", (void*)on_abort}};
-  JavaVMInitArgs arguments = {JNI_VERSION_1_8, 3, options, JNI_FALSE};
+      {"vfprintf", (void*)keep_text}, {"exit", (void*)on_exit_call}, {"abort", (void*)on_abort}, {"-Xlog:gc", NULL}};
+  JavaVMInitArgs arguments = {JNI_VERSION_1_8, 4, options, JNI_FALSE};
   for (int index = 1; index < count; ++index) options[arguments.nOptions++].optionString = words[index];
   JavaVM* vm = NULL;
   JNIEnv* env = NULL;
@@ -52,5 +59,6 @@ static void run(void (*ending)(JNIEnv*), int count, char** words) {
 int main(int count, char** words) {
   run(call_exit, count, words);
   run(call_fatal_error, count, words);
+  run(look_for_log, count, words);
   return 0;
 }

@@ -1,8 +1,9 @@
 // Throwing, examining and clearing the pending exception from native code.
 #include "runtime/objects/exceptions.h"
 
+#include "base/process_hooks.h"
+#include "base/system.h"
 #include "gc/access.h"
-#include "jdk/boot/process.h"
 #include "jdk/jni/functions.h"
 #include "runtime/calls.h"
 #include "runtime/objects/strings.h"
@@ -52,11 +53,11 @@ void exception_describe(JNIEnv* env) {
   const RunningRegion running(thread);
   if (thread.pending_exception == nullptr) return;
   if (!is_pending(thread, KnownClass::ThreadDeath)) {
-    print_error(
+    write_error(
         format("Exception in thread \"{}\" ", text_of(get_reference(thread.java_thread, KnownField::Thread_name))));
     Method* print = known(KnownClass::Throwable)->find_method("printStackTrace", "()V");
     if (!call_virtual(thread, print, {take_exception(thread)}).ok()) {
-      print_error(format(". Uncaught exception of type {}.\n", external_name(*thread.pending_exception->klass())));
+      write_error(format(". Uncaught exception of type {}.\n", external_name(*thread.pending_exception->klass())));
     }
   }
   thread.pending_exception = nullptr;
@@ -64,7 +65,7 @@ void exception_describe(JNIEnv* env) {
 
 void fatal_error(JNIEnv* env, const char* message) {
   const RunningRegion running(thread_of(env));
-  print_output(format("FATAL ERROR in native method: {}\n", message != nullptr ? message : ""));
+  write_output(format("FATAL ERROR in native method: {}\n", message != nullptr ? message : ""));
   run_abort_hook();
   fatal("native code called FatalError");
 }

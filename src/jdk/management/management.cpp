@@ -9,7 +9,9 @@
 #include "compiler/compiler.h"
 #include "runtime/classes/loaders.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/threads/details.h"
 #include "runtime/threads/java_threads.h"
+#include "runtime/threads/threads.h"
 
 namespace dewar::management {
 namespace {
@@ -19,6 +21,7 @@ constexpr int64_t kMillisecond = 1'000'000;
 
 enum OptionalSupport : uint32_t {
   kCompilationTime = 1U << 1,
+  kContentionTimes = 1U << 2,
   kCurrentThreadCpuTime = 1U << 3,
   kOtherThreadCpuTime = 1U << 4,
   kObjectMonitorUsage = 1U << 5,
@@ -44,9 +47,15 @@ enum class Counter : jint {
 };
 constexpr jlong kNotCounted = -1;
 
-enum class Switch : jint { VerboseGc = 21, VerboseClass = 22, ThreadCpuTime = 24, ThreadAllocatedMemory = 25 };
+enum class Switch : jint {
+  VerboseGc = 21,
+  VerboseClass = 22,
+  ContentionTimes = 23,
+  ThreadCpuTime = 24,
+  ThreadAllocatedMemory = 25
+};
 
-enum class Statistic : jint { PeakThreadCount = 801, PeakPoolUsage = 805 };
+enum class Statistic : jint { PeakThreadCount = 801, ContentionTimes = 803, PeakPoolUsage = 805 };
 
 // Measuring costs nothing until it is asked for, so these only tell the library whether to ask.
 bool measures_cpu_time = true;
@@ -61,8 +70,8 @@ jlong refuse(JNIEnv* env, std::string_view feature) {
 jint get_version(JNIEnv* /*env*/) { return kVersion; }
 
 jint get_optional_support(JNIEnv* /*env*/, uint32_t* support) {
-  *support = kCompilationTime | kCurrentThreadCpuTime | kOtherThreadCpuTime | kObjectMonitorUsage | kSynchronizerUsage |
-             kThreadAllocatedMemory;
+  *support = kCompilationTime | kContentionTimes | kCurrentThreadCpuTime | kOtherThreadCpuTime | kObjectMonitorUsage |
+             kSynchronizerUsage | kThreadAllocatedMemory;
   return 0;
 }
 
@@ -95,6 +104,7 @@ jboolean get_switch(JNIEnv* /*env*/, Switch which) {
   switch (which) {
     case Switch::VerboseGc: return is_logged(LogLevel::Info, LogTag::Gc);
     case Switch::VerboseClass: return is_logged(LogLevel::Info, LogTag::ClassLoad);
+    case Switch::ContentionTimes: return load_relaxed(measures_contention);
     case Switch::ThreadCpuTime: return load_relaxed(measures_cpu_time);
     case Switch::ThreadAllocatedMemory: return load_relaxed(measures_allocation);
   }
@@ -116,9 +126,9 @@ jboolean set_switch(JNIEnv* env, Switch which, jboolean value) {
       set_verbose(LogTag::ClassLoad, on);
       set_verbose(LogTag::ClassUnload, on);
       break;
+    case Switch::ContentionTimes: store_relaxed(measures_contention, on); break;
     case Switch::ThreadCpuTime: store_relaxed(measures_cpu_time, on); break;
     case Switch::ThreadAllocatedMemory: store_relaxed(measures_allocation, on); break;
-    default: refuse(env, "thread contention monitoring");
   }
   return previous;
 }
@@ -126,6 +136,13 @@ jboolean set_switch(JNIEnv* env, Switch which, jboolean value) {
 jboolean reset_statistic(JNIEnv* env, jvalue /*subject*/, Statistic statistic) {
   if (statistic == Statistic::PeakThreadCount) {
     reset_peak_thread_count();
+    return JNI_TRUE;
+  }
+  // The library asks this for all threads, just before it starts the measuring.
+  if (statistic == Statistic::ContentionTimes) {
+    in_vm(env, [](Thread& thread) {
+      run_in_pause(thread, [] { for_each_thread([](Thread& other) { other.details->contention.reset(); }); });
+    });
     return JNI_TRUE;
   }
   refuse(env, statistic == Statistic::PeakPoolUsage ? "resetting a pool's peak usage" : "resetting this statistic");

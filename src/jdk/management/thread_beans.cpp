@@ -110,12 +110,12 @@ Throws<Object*> new_thread_info(Thread& thread, const ThreadSnapshot& snapshot) 
   const Rooted<> synchronizers(thread, TRY(new_array_holding(thread, object_class, snapshot.synchronizers)));
   Array* depths = TRY(new_array(thread, BasicType::Int, static_cast<int32_t>(snapshot.monitors.size())));
   std::fill_n(depths->elements<int32_t>(), depths->length, kUnknownFrame);
-  return construct(
-      thread, info_class,
-      "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;"
-      "[Ljava/lang/Object;[I[Ljava/lang/Object;)V",
-      {snapshot.java_thread.get(), state, snapshot.blocker.get(), snapshot.blocker_owner.get(), snapshot.blocked_count,
-       kNotAvailable, snapshot.waited_count, kNotAvailable, trace.get(), monitors.get(), depths, synchronizers.get()});
+  return construct(thread, info_class,
+                   "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;"
+                   "[Ljava/lang/Object;[I[Ljava/lang/Object;)V",
+                   {snapshot.java_thread.get(), state, snapshot.blocker.get(), snapshot.blocker_owner.get(),
+                    snapshot.blocked_count, snapshot.blocked_milliseconds, snapshot.waited_count,
+                    snapshot.waited_milliseconds, trace.get(), monitors.get(), depths, synchronizers.get()});
 }
 
 jint get_thread_infos(JNIEnv* env, jlongArray ids, jint most_frames, jobjectArray infos) {

@@ -12,8 +12,9 @@
 #include <cstring>
 
 #include "base/arguments.h"
+#include "base/files.h"
 #include "base/format.h"
-#include "base/system.h"
+#include "base/process_hooks.h"
 #include "runtime/objects/backtrace.h"
 #include "runtime/threads/java_threads.h"
 #include "runtime/threads/native_symbols.h"
@@ -34,7 +35,7 @@ void print(fmt::format_string<const Values&...> pattern, const Values&... values
   const size_t length = fmt::format_to_n(line, sizeof line - 1, pattern, values...).size;
   const size_t kept = std::min(length, sizeof line - 1);
   line[kept] = '\n';
-  write_error({line, kept + 1});
+  write_fully(STDERR_FILENO, {line, kept + 1});
 }
 
 void attempt(FunctionRef<void()> part) {
@@ -133,6 +134,7 @@ void report_crash(int signal, const siginfo_t& info, void* context) {
       "\n# If the first native frames are in a library of the application's own, the fault is probably there.\n"
       "# Otherwise please report it to Dewar's maintainers, with all of the text above, the command that was\n"
       "# run, and whether it also happens with -Xint.");
+  attempt([] { run_abort_hook(); });
   static_cast<void>(::signal(SIGABRT, SIG_DFL));
   abort();
 }

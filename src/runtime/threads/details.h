@@ -5,6 +5,7 @@
 
 #include "base/random.h"
 #include "model/known.h"
+#include "runtime/threads/contention.h"
 #include "runtime/threads/event.h"
 #include "runtime/threads/thread.h"
 
@@ -64,6 +65,7 @@ struct ThreadDetails {
 
   int64_t blocked_count = 0;
   int64_t waited_count = 0;
+  ContentionTimes contention;
   Random hashes;
 };
 
@@ -74,6 +76,10 @@ inline ThreadStatus status_of(Thread& thread) {
 }
 inline void set_status(Thread& thread, ThreadStatus status) {
   if (thread.java_thread == nullptr) return;
+  constexpr uint32_t kAnyWait = 0x80;
+  thread.details->contention.change_to(status == ThreadStatus::Blocked                   ? Delay::Blocked
+                                       : (static_cast<uint32_t>(status) & kAnyWait) != 0 ? Delay::Waiting
+                                                                                         : Delay::None);
   store_release(field_of<ThreadStatus>(thread.java_thread, KnownField::Thread_threadStatus), status);
 }
 // Whether an interrupt or a stop should end its wait.

@@ -69,6 +69,8 @@ ThreadSnapshot take_snapshot(Thread& thread, size_t most_frames) {
       .is_suspended = details.is_suspended,
       .blocked_count = details.blocked_count,
       .waited_count = details.waited_count,
+      .blocked_milliseconds = details.contention.milliseconds(Delay::Blocked),
+      .waited_milliseconds = details.contention.milliseconds(Delay::Waiting),
       .blocker = HeldObject(obstacle.object),
       .blocker_owner = HeldObject(obstacle.owner != nullptr ? obstacle.owner->java_thread : nullptr),
   };

@@ -42,6 +42,8 @@ struct ThreadSnapshot {
   bool is_in_native = false;
   int64_t blocked_count = 0;
   int64_t waited_count = 0;
+  int64_t blocked_milliseconds = 0;
+  int64_t waited_milliseconds = 0;
   HeldObject blocker;  // What it is entering, waiting on or parked for.
   HeldObject blocker_owner;
   std::vector<JavaFrame> frames;

@@ -45,6 +45,12 @@ public class Constraints {
                  "ldc invokestatic#p/A.s([Lp/T;)%", "ldc invokeinterface#p/I.m(Lp/T;)%"}) {
             violate(child -> child.probe(use));
         }
+        violate(child -> {
+            child.add("public Finder", "public static lookup()* = invokestatic java/lang/invoke/MethodHandles.lookup()"
+                    + "Ljava/lang/invoke/MethodHandles$Lookup;; areturn");
+            TextLoader.show("findStaticGetter", () -> ((java.lang.invoke.MethodHandles.Lookup) child.call("Finder", "lookup"))
+                    .findStaticGetter(child.loadClass("p.A"), "f", child.getParent().loadClass("p.T")));
+        });
         violate(child -> child.add("public Sub extends p/A").probe("getstatic Sub.f:Lp/T;"));
         violate(child -> child.add("public Sub extends p/A").probe("aconst_null; invokestatic Sub.s([Lp/T;)%"));
         violate(child -> child.add("public Sub extends p/A", "public m(Lp/T;)%").load("Sub"));

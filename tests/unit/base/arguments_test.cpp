@@ -153,6 +153,15 @@ TEST_F(CommandLine, ReadsTheEnvironmentAndFilesInOrder) {
   EXPECT_EQ(parse({}), "Unmatched quote in JAVA_TOOL_OPTIONS");
 }
 
+TEST_F(CommandLine, ReadsFilesAsOtherSystemsSaveThem) {
+  ASSERT_EQ(parse({"-XX:VMOptionsFile=" + scratch.write("options", "\xef\xbb\xbf-Da=1\r\n-Db=2\r\n"),
+                   "-XX:Flags=" + scratch.write("flags", "\xef\xbb\xbf# comment\rStressSeed=2\r")}),
+            "");
+  EXPECT_EQ(property("a"), "1");
+  EXPECT_EQ(property("b"), "2");
+  EXPECT_EQ(options.StressSeed, 2);
+}
+
 TEST_F(CommandLine, RefusesAnOptionsFileThatNamesItself) {
   const std::string option = "-XX:VMOptionsFile=" + scratch.path() + "/loop";
   scratch.write("loop", option);
