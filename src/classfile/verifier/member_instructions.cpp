@@ -10,14 +10,14 @@ using enum Bytecode;
 bool MethodVerifier::access_field(Bytecode code) {
   const uint16_t index = operand();
   STEP(check_constant(index, ConstantTag::Field));
+  const Type type = types_.of_constant(descriptor_of_member(index));
+  if (code == Getstatic) return push(type);
+  if (code == Putstatic) return pop(type);
   const Type owner = types_.of_constant(read_u16(image_.constant(index)));
   if (owner.is_array()) {
     return reject(
         format("Expecting reference to class in class {} at constant pool index {}", dotted(image_.name()), index));
   }
-  const Type type = types_.of_constant(descriptor_of_member(index));
-  if (code == Getstatic) return push(type);
-  if (code == Putstatic) return pop(type);
   if (code == Getfield) {
     STEP(pop_slot(owner));
   } else {

@@ -157,6 +157,7 @@ Throws<void> resolve_in(Thread& thread, const Rooted<>& member, Class* caller, C
   if (is_field) {
     // The library checks access to fields itself.
     Field* field = TRY(resolve_field(thread, nullptr, named, name, descriptor));
+    if (caller != nullptr) TRY(constrain_field(thread, caller, *field));
     set_field(member, field, kind_of(member) >= ReferenceKind::PutField);
     return {};
   }

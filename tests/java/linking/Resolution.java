@@ -22,6 +22,9 @@ public class Resolution {
     }
 
     static void fields() {
+        new TextLoader().probe("getstatic [I.length:%", "aconst_null; putstatic [I.length:%; aconst_null",
+                "aconst_null; getfield [I.length:%",
+                "aconst_null; aconst_null; putfield [I.length:%; aconst_null");
         TextLoader loader = library().probe("getstatic p/A.missing:%", "getstatic p/A.s:*", "getstatic p/A.f:%",
                 "make p/A; getfield p/A.s:%", "aconst_null; getfield p/A.missing:%", "getstatic p/B.c:%",
                 "aconst_null; putstatic p/B.sf:%; aconst_null", "make p/A; dup; aconst_null; putfield p/A.ff:%",
