@@ -32,7 +32,7 @@ add_custom_command(OUTPUT boot_snapshot.stamp
   COMMAND ${dump}
   COMMAND ${record} nothing 1
   COMMAND ${record} language 1
-  COMMAND ${record} everything 1
+  COMMAND ${record} base 1
   COMMAND ${dump}
   COMMAND "${CMAKE_COMMAND}" -E touch boot_snapshot.stamp  # The snapshot's own time stands for its checksum.
   DEPENDS jvm jdk_home "${warm_up}" "${training}/training.jar" "${DEWAR_BASE_JDK}/release"

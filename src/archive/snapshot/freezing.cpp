@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "interpreter/site.h"
-#include "runtime/classes/loaders.h"
 #include "runtime/classes/modules.h"
+#include "runtime/classes/records.h"
 #include "runtime/objects/strings.h"
 
 namespace dewar {
@@ -23,6 +23,11 @@ void freeze_method(Method& method) {
     if (const Op op = Instruction(method, pc).op(); op == Op::InvokeLinked || op == Op::NewArray) return;
     site = {.record = site.record, .link = site.link, .constant_index = site.constant_index};
   });
+}
+
+// Reading one page makes its neighbours resident too, so the images that runs read should lie together.
+bool is_image_likely_read(const Class* klass) {
+  return !klass->is_initialized() || (klass->is(kPublic) && klass->package->is_exported_to_all);
 }
 
 }  // namespace
@@ -70,7 +75,7 @@ size_t freeze_records() {
   freeze_interned_strings(known(KnownClass::Object)->owner->arena);
   std::vector<Class*> classes;
   for_each_class([&](Class& klass) { classes.push_back(&klass); });
-  std::ranges::sort(classes, {}, &Class::id);
+  std::ranges::sort(classes, {}, [](const Class* klass) { return std::pair(!is_image_likely_read(klass), klass->id); });
 
   // The images follow the records, on pages that no run writes.
   uintptr_t top = kRecordRegion.start + align_up(RecordArena::region_extent(), kPageSize);

@@ -16,12 +16,6 @@
 namespace dewar {
 namespace {
 
-Throws<Class*> load_and_link(Thread& thread, std::string_view name) {
-  Class* klass = TRY(try_load_class(thread, bootstrap_loader(), name));
-  if (klass != nullptr) TRY(link_class(thread, klass));
-  return klass;
-}
-
 size_t size_of(const RegisterCode& code) {
   return address_of(code.positions().data() + code.position_count) - address_of(&code);
 }
@@ -96,7 +90,7 @@ Throws<void> Usage::load_classes_that_ran(Thread& thread, std::string_view run) 
     std::string_view line = take_until(run, '\n');
     if (!take_prefix(line, " ")) {
       name = line;
-    } else if (Class* klass = TRY(load_and_link(thread, name))) {
+    } else if (Class* klass = TRY(try_load_class(thread, bootstrap_loader(), name))) {
       const uint64_t number = parse_size(take_until(line, ' ')).value_or(UINT64_MAX);
       if (number < klass->methods.size()) methods_.push_back({&klass->methods[number], line});
     }
@@ -144,12 +138,14 @@ Throws<void> Usage::lay_out(Thread& thread, std::string_view text) {
   TRY(load_classes_that_ran(thread, text.substr(first_end)));
   while (!text.empty()) {
     const std::string_view line = take_until(text, '\n');
-    if (!line.empty() && !line.starts_with(' ')) TRY(load_and_link(thread, line));
+    if (!line.empty() && !line.starts_with(' ')) TRY(try_load_class(thread, bootstrap_loader(), line));
   }
   for_each_class([&](Class& klass) {
     if (klass.image != nullptr) classes_.push_back(&klass);
   });
   std::ranges::sort(classes_, {}, &Class::id);
+  // Linking allocates what few runs touch, so it comes after all the loading.
+  for (Class* klass : classes_) TRY(link_class(thread, klass));
   translate_methods(first_run_count);
   return {};
 }

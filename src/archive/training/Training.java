@@ -35,7 +35,7 @@ import java.util.stream.*;
 /**
  * A tour of the parts of java.base that programs commonly use, the commonest first. The build runs it to learn which
  * classes the boot snapshot should hold, and which methods deserve compiled code in a program's first run. Its
- * arguments are a folder for its files, how far to go (nothing, language or everything) and how many times.
+ * arguments are a folder for its files, how far to go (nothing, language, base or modules) and how many times.
  */
 public final class Training {
     @Retention(RetentionPolicy.RUNTIME)
@@ -55,6 +55,27 @@ public final class Training {
         }
     }
 
+    /** The commonly used modules other than java.base. */
+    private static final class Modules {
+        static void tour(Path folder) throws Exception {
+            var logger = java.util.logging.Logger.getAnonymousLogger();
+            logger.setUseParentHandlers(false);
+            logger.addHandler(new java.util.logging.StreamHandler(
+                    OutputStream.nullOutputStream(), new java.util.logging.SimpleFormatter()));
+            logger.info("message");
+            byte[] xml = ("<list>" + "<item name='a'>text</item>".repeat(50) + "</list>").getBytes();
+            var builder = javax.xml.parsers.DocumentBuilderFactory.newInstance().newDocumentBuilder();
+            use(builder.parse(new ByteArrayInputStream(xml)).getElementsByTagName("item").getLength());
+            var parser = javax.xml.parsers.SAXParserFactory.newInstance().newSAXParser();
+            parser.parse(new ByteArrayInputStream(xml), new org.xml.sax.helpers.DefaultHandler());
+            use(java.lang.management.ManagementFactory.getRuntimeMXBean().getUptime(), new java.sql.Timestamp(0));
+            try (var archive = java.nio.file.FileSystems.newFileSystem(folder.resolve("plugin.jar"));
+                    Stream<Path> entries = Files.walk(archive.getPath("/"))) {
+                use(entries.count());
+            }
+        }
+    }
+
     private static int sink;
 
     private static void use(Object... values) {
@@ -65,7 +86,7 @@ public final class Training {
 
     public static void main(String[] arguments) throws Exception {
         String extent = arguments[1];
-        System.out.println(extent);
+        System.out.println("Training: ".concat(extent));
         for (int round = Integer.parseInt(arguments[2]); round > 0 && !extent.equals("nothing"); round--) {
             List<Item> items = IntStream.range(0, 100)
                     .mapToObj(index -> new Item("item " + index % 17, index, index * 1.25))
@@ -76,13 +97,16 @@ public final class Training {
             time();
             numbers();
             concurrency();
-            if (extent.equals("everything")) {
+            if (!extent.equals("language")) {
                 Path folder = Files.createDirectories(Path.of(arguments[0]));
                 reflection(items.get(0));
                 files(folder, items);
                 classLoading(folder);
                 oldText();
                 security();
+                if (extent.equals("modules")) {
+                    Modules.tour(folder);
+                }
             }
         }
         System.exit(0);
@@ -174,7 +198,8 @@ public final class Training {
         }
         use(Item.class.getAnnotation(Marked.class).value(), Item.class.getDeclaredField("count").get(item));
         Class<?>[] interfaces = {Runnable.class};
-        ((Runnable) Proxy.newProxyInstance(Training.class.getClassLoader(), interfaces, (self, method, values) -> null)).run();
+        ClassLoader loader = Training.class.getClassLoader();
+        ((Runnable) Proxy.newProxyInstance(loader, interfaces, (self, method, values) -> null)).run();
         use(ServiceLoader.load(Runnable.class).findFirst(), StackWalker.getInstance().walk(Stream::count));
     }
 
@@ -187,7 +212,7 @@ public final class Training {
                 Stream<Path> entries = Files.walk(folder)) {
             use(reader.lines().count(), channel.read(ByteBuffer.allocate(64)), entries.count(), System.getenv("HOME"));
         }
-        try (ObjectOutputStream out = new ObjectOutputStream(new BufferedOutputStream(new FileOutputStream(path.toFile())))) {
+        try (var out = new ObjectOutputStream(new BufferedOutputStream(new FileOutputStream(path.toFile())))) {
             out.writeObject(new ArrayList<>(List.of("a", 1)));
         }
         try (ObjectInputStream in = new ObjectInputStream(Files.newInputStream(path))) {

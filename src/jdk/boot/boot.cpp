@@ -16,6 +16,7 @@
 #include "jdk/boot/snapshot.h"
 #include "jdk/boot/statics.h"
 #include "jdk/builtin.h"
+#include "jdk/builtins/image_buffer.h"
 #include "jdk/reference_builtins.h"
 #include "runtime/calls.h"
 #include "runtime/classes/boot_class_path.h"
@@ -69,6 +70,7 @@ void register_all_builtins() {
   register_method_handle_builtins();
   register_library_builtins();
   register_reference_builtins();
+  register_image_buffer_builtins();
 }
 
 // The class's initialiser stores zeros, and Unsafe copies the values when it is initialised in turn.

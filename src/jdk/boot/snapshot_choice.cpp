@@ -1,6 +1,7 @@
 // Decides whether this run can use a boot snapshot, and which.
+#include <spawn.h>
 #include <sys/stat.h>
-#include <unistd.h>
+#include <sys/wait.h>
 
 #include <algorithm>
 
@@ -35,12 +36,15 @@ const char* objection_of_options() {
 }
 
 void make_snapshot_in_background(const std::string& path) {
-  const std::string launcher = java_home() + "/bin/java";
-  const std::string option = "-XX:DumpSnapshot=" + path;
+  std::string words[] = {java_home() + "/bin/java", "-Xshare:off", "-XX:DumpSnapshot=" + path};
   run_in_background_writer([&] {
     umask(S_IRWXG | S_IRWXO);
-    const char* const no_environment[] = {nullptr};
-    execle(launcher.c_str(), launcher.c_str(), "-Xshare:off", option.c_str(), nullptr, no_environment);
+    char* const arguments[] = {words[0].data(), words[1].data(), words[2].data(), nullptr};
+    char* const no_environment[] = {nullptr};
+    // The writer stays, since it holds the folder's lock.
+    pid_t dumper = 0;
+    if (posix_spawn(&dumper, arguments[0], nullptr, nullptr, arguments, no_environment) == 0)
+      waitpid(dumper, nullptr, 0);
   });
 }
 

@@ -220,7 +220,9 @@ void prepare_to_dump_snapshot() {
   options.NewSize = options.MaxNewSize = 256 * kMiB;
   options.InitialHeapSize = options.MaxHeapSize = 512 * kMiB;
   setenv("LC_ALL", "C.UTF-8", 1);
-  vm_arguments.patched_modules.push_back({"java.base", training_folder() + "/base"});
+  // The default class path would bring the working directory in.
+  vm_arguments = {.properties = {{"java.class.path", "/"}},
+                  .patched_modules = {{"java.base", training_folder() + "/base"}}};
 }
 
 void watch_system_properties() {

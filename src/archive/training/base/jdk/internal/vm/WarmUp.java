@@ -4,6 +4,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.StringConcatFactory;
+import java.lang.runtime.ObjectMethods;
 import java.nio.charset.StandardCharsets;
 import java.util.*;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -99,6 +100,15 @@ final class WarmUp {
         String text = Colour.RED.name();
         int number = text.length();
         use("<" + text, text + number, "<" + number + ">", text + ":" + text, text + ":" + number + ":" + text);
+        // The form that enters a call site depends only on the kinds of its arguments.
+        long large = number;
+        double real = number;
+        use("" + large, "" + real, text + large, text + real, large + text, real + text, number + text);
+        use("" + number + number, "" + number + large, "" + large + number, "" + large + large, "" + real + real);
+        use(text + text + number, text + number + number, number + text + text, number + text + number);
+        use(text + text + large, text + large + text, "" + number + number + number, "" + number + number + text);
+        use(text + text + text + text, text + text + text + number, text + number + text + number);
+        use(text + text + text + text + text, text + text + text + text + text + text);
     }
 
     private static void concatenate(Class<?>... types) throws Throwable {
@@ -108,7 +118,21 @@ final class WarmUp {
         }
     }
 
-    private static void records() {
+    private static void records() throws Throwable {
+        MethodHandles.Lookup lookup = MethodHandles.lookup();
+        MethodHandle text = lookup.findGetter(Mixed.class, "text", String.class);
+        MethodHandle small = lookup.findGetter(Mixed.class, "small", int.class);
+        // Calling these would read the default locale.
+        for (int count = 1; count <= 6; count++) {
+            for (int position = -1; position < count; position++) {
+                MethodHandle[] getters = new MethodHandle[count];
+                for (int index = 0; index < count; index++) {
+                    getters[index] = index == position ? small : text;
+                }
+                String names = String.join(";", Collections.nCopies(count, "a"));
+                use(ObjectMethods.bootstrap(lookup, "toString", MethodHandle.class, Mixed.class, names, getters));
+            }
+        }
         Mixed mixed = new Mixed("a", 1, 2, 3, true, List.of());
         Pair pair = new Pair(mixed, "b");
         use(pair.hashCode(), pair.equals(new Pair(new Mixed("a", 1, 2, 3, true, List.of()), "b")));
@@ -128,7 +152,8 @@ final class WarmUp {
 
     private static void streams(List<String> words) {
         List<Collector<String, ?, ?>> collectors = List.of(
-                Collectors.toList(), Collectors.toSet(), Collectors.toUnmodifiableList(), Collectors.toUnmodifiableSet(),
+                Collectors.toList(), Collectors.toSet(), Collectors.toUnmodifiableList(),
+                Collectors.toUnmodifiableSet(),
                 Collectors.toCollection(TreeSet::new), Collectors.counting(), Collectors.summingInt(String::length),
                 Collectors.summingLong(String::length), Collectors.summingDouble(String::length),
                 Collectors.averagingInt(String::length), Collectors.averagingDouble(String::length),
@@ -170,7 +195,7 @@ final class WarmUp {
     private static void patterns() {
         use(Pattern.compile("(\\w+)\\s*[a-z0-9_.\\-]+[^,]*\\d?.\\S\\W\\D|\\p{Alpha}\\p{L}\\b").matcher("a b").find());
         use(Pattern.compile("(?is)[a-f]x.[\\u0100-\\u0200&&[^q]]").matcher("A").matches(), "a,b".split("\\s*,"));
-        use("a b".replaceAll("(\\s)", "$1"), "A".toLowerCase(Locale.ROOT), new Formatter(new StringBuilder(), Locale.ROOT));
+        use("a b".replaceAll("(\\s)", "$1"), "A".toLowerCase(Locale.ROOT));
         use(new String("\u00e9\u4e00".getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1));
     }
 
