@@ -62,6 +62,7 @@ if(NOT DEWAR_FUZZ)
   else()
     target_link_options(jvm PRIVATE -static-libstdc++ -static-libgcc)
   endif()
+  include(cmake/Tool.cmake)
 endif()
 
 # The launcher cannot load a sanitized library without help.

@@ -1,4 +1,4 @@
-# Makes HOME a JDK home: everything of the JDK in BASE but its VMs. The build links lib/server/libjvm.so into it.
+# Makes HOME a JDK home: everything of the JDK in BASE but its VMs. The build adds lib/server/libjvm.so and bin/dewar.
 cmake_minimum_required(VERSION 3.25)
 
 # A package manager gives new files old times, so the home is compared with its base, not dated against it.
@@ -15,8 +15,8 @@ if(EXISTS "${stamp}" AND EXISTS "${HOME}/bin/java")
   endif()
 endif()
 
-file(GLOB stale "${HOME}/*" "${HOME}/lib/*")
-list(REMOVE_ITEM stale "${HOME}/lib" "${HOME}/lib/server")
+file(GLOB stale "${HOME}/*" "${HOME}/bin/*" "${HOME}/lib/*")
+list(REMOVE_ITEM stale "${HOME}/bin" "${HOME}/bin/dewar" "${HOME}/lib" "${HOME}/lib/server")
 if(stale)
   file(REMOVE_RECURSE ${stale})
 endif()

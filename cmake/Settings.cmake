@@ -25,7 +25,8 @@ target_compile_options(dewar_settings INTERFACE
 target_link_options(dewar_settings INTERFACE -fuse-ld=lld-19 LINKER:--gc-sections)
 # Static, because each shared library adds to the start-up.
 find_library(NETTLE_LIBRARY libnettle.a REQUIRED)
-target_link_libraries(dewar_settings INTERFACE "${NETTLE_LIBRARY}")
+find_library(DEFLATE_LIBRARY libdeflate.a REQUIRED)
+target_link_libraries(dewar_settings INTERFACE "${NETTLE_LIBRARY}" "${DEFLATE_LIBRARY}")
 
 if(DEWAR_SANITIZE)
   # The `function` and `vptr` checks need type information that generated code and the VM do not have.

@@ -3,12 +3,17 @@
 
 #include <nettle/sha2.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 namespace dewar {
 namespace {
 
 sha256_ctx* as_context(uint64_t* words) { return reinterpret_cast<sha256_ctx*>(words); }
 
 }  // namespace
+
+uint64_t quick_hash(std::span<const uint8_t> bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
 Digester::Digester() {
   static_assert(sizeof context_ >= sizeof(sha256_ctx));

@@ -1,4 +1,4 @@
-// The first 128 bits of SHA-256.
+// Hashes of contents.
 #pragma once
 
 #include <cstddef>
@@ -9,6 +9,10 @@
 
 namespace dewar {
 
+// XXH3: it finds candidates and accidents, and proves nothing.
+uint64_t quick_hash(std::span<const uint8_t> bytes);
+
+// The first 128 bits of SHA-256.
 struct Digest {
   uint64_t words[2] = {};
 

@@ -8,7 +8,7 @@
 
 namespace dewar {
 
-// The archive defines these two. Any thread may call them; no safepoints.
+// The archive defines these three. Any thread may call them; no safepoints.
 
 // Stands for the class in any run: equal only if its class file, those of all its supertypes, and whatever else shapes
 // its record (trust, hiddenness, layout options) are equal. It is a cryptographic digest, and reveals none of them.
@@ -17,6 +17,10 @@ struct Fingerprint {
   bool operator==(const Fingerprint&) const = default;
 };
 Fingerprint fingerprint_of(const Class& klass);
+
+// Whether no file is known to hold the class, so that its text and numbers may be the program's data. It may read the
+// jar that the class's definer named.
+bool is_generated(const Class& klass);
 
 // What an earlier run of this build saved for a class of the same fingerprint, undamaged and 8-aligned; or nothing.
 // It stays mapped. The user's cache hides what the JDK home's holds for the same class.

@@ -71,12 +71,14 @@ def run(
     with tempfile.TemporaryDirectory(prefix="dewar-test-") as scratch_name:
         scratch = Path(scratch_name)
         (scratch / "work").mkdir()
+        # Never the user's cache. This one cannot be made, so no writer is started unless the test names another.
+        defaults = {"LC_ALL": "C.UTF-8", "XDG_CACHE_HOME": str(scratch / "absent" / "cache")}
         # Files, unlike pipes, cannot be held open against us by a child that outlives the program.
         with open(scratch / "stdout", "wb") as stdout, open(scratch / "stderr", "wb") as stderr:
             process = subprocess.Popen(
                 words,
                 cwd=directory or scratch / "work",
-                env={**inherited, "LC_ALL": "C.UTF-8", "XDG_CACHE_HOME": str(scratch), **(environment or {})},
+                env={**inherited, **defaults, **(environment or {})},
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,
                 stderr=stderr,

@@ -4,6 +4,7 @@ import dataclasses
 import hashlib
 import json
 import re
+import tempfile
 import threading
 from collections.abc import Iterator
 from functools import cache, partial
@@ -36,7 +37,16 @@ class Program:
             raise Failure(f"there is no mode {mode}")
         self._area.compile()
         flags = _HOTSPOT_FLAGS if jdk == HOTSPOT else MODES[mode] + header_words(self._source, "dewar-flags")
-        compare(self._expected(), self._run(jdk, flags))
+        if mode != "default" or jdk == HOTSPOT:
+            return compare(self._expected(), self._run(jdk, flags))
+        # The first run fills a cache, and the second starts from it. Each saves before it exits.
+        with tempfile.TemporaryDirectory(prefix="dewar-cache-") as home:
+            for state in ("an empty", "a filled"):
+                cached = Jdk(jdk.home, {**jdk.environment, "XDG_CACHE_HOME": home, "DEWAR_CACHE_WARMING": "1"})
+                try:
+                    compare(self._expected(), self._run(cached, flags))
+                except Failure as failure:
+                    raise Failure(f"with {state} cache\n{failure}") from None
 
     def check_shapes(self, jdk: Jdk) -> None:
         self._area.compile()

@@ -12,6 +12,8 @@ namespace dewar {
 void open_cache(const std::string& java_home);
 // The build_identity(), once the cache has been opened. -Xshare:off makes no difference.
 const Digest& this_build();
+// Once the VM is up.
+void start_saving_periodically();
 // When the other threads have been stopped for good: starts a writer if this run learned enough.
 void close_cache(Thread& thread);
 

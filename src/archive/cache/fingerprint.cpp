@@ -3,7 +3,7 @@
 #include <bit>
 #include <vector>
 
-#include "archive/cache/cache.h"
+#include "archive/cache/class_note.h"
 #include "base/options.h"
 #include "compiler/stored_code.h"
 #include "runtime/classes/records.h"
@@ -11,7 +11,7 @@
 namespace dewar {
 namespace {
 
-enum class Source : uint8_t { ArrayOrPrimitive, JdkName, File, FileWithoutNumber };
+enum class Source : uint8_t { ArrayOrPrimitive, File, FileWithoutNumber };
 
 // Whether the text constant serves as anything but the name of `this_class`. Attributes do not affect execution.
 bool has_other_use(const ClassImage& image, uint16_t text_index) {
@@ -42,12 +42,17 @@ bool add_file_without_number(Digester& digester, const ClassImage& image) {
   return true;
 }
 
+// This goes by the name and not by the origin, which may be found out later.
+bool is_numbered_by_library(const Class& klass) {
+  return klass.is_hidden || klass.name().contains("$Proxy") ||
+         klass.name().starts_with("jdk/internal/reflect/Generated");
+}
+
 void add_content(Digester& digester, const Class& klass) {
   if (klass.image == nullptr) {
     digester.add_value(Source::ArrayOrPrimitive).add_value(klass.shape).add_value(klass.element_type);
-  } else if (!add_file_without_number(digester, *klass.image)) {
-    digester.add_value(Source::File);
-    digester.add_value(Digester().add(klass.image->file()).finish());
+  } else if (!is_numbered_by_library(klass) || !add_file_without_number(digester, *klass.image)) {
+    digester.add_value(Source::File).add_value(content_of(klass));
   }
 }
 
@@ -58,9 +63,7 @@ void for_each_basis(const Class& klass, const Visit& visit) {
   for (const Class* interface : klass.interfaces) visit(*interface);
 }
 
-}  // namespace
-
-Fingerprint fingerprint_of(const Class& klass) {
+Digest make_fingerprint(const Class& klass) {
   Digester digester;
   add_content(digester, klass);
   for_each_basis(klass, [&](const Class& basis) { digester.add_value(fingerprint_of(basis)); });
@@ -75,7 +78,14 @@ Fingerprint fingerprint_of(const Class& klass) {
       digester.add_value(super->package == klass.package);
     }
   }
-  return std::bit_cast<Fingerprint>(digester.finish());
+  return digester.finish();
+}
+
+}  // namespace
+
+Fingerprint fingerprint_of(const Class& klass) {
+  const auto make = [&] { return make_fingerprint(klass); };
+  return std::bit_cast<Fingerprint>(klass.image != nullptr ? note_of(klass).fingerprint.get(make) : make());
 }
 
 }  // namespace dewar

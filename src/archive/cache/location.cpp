@@ -62,6 +62,24 @@ std::string absolute_path_in(const char* variable) {
   return path;
 }
 
+std::expected<TrustedFile, int> open_and_examine(const std::string& path, struct stat& status) {
+  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));  // A FIFO must not block us.
+  if (!file || fstat(file.number(), &status) != 0) return std::unexpected(errno);
+  if (!S_ISREG(status.st_mode)) return std::unexpected(EPERM);
+  return TrustedFile{std::move(file), static_cast<size_t>(status.st_size)};
+}
+
+bool write_parts(const Descriptor& file, std::span<const std::span<const uint8_t>> parts) {
+  std::string batch;
+  for (const auto part : parts) {
+    batch.append(reinterpret_cast<const char*>(part.data()), part.size());
+    if (batch.size() < kMiB) continue;
+    if (!write_fully(file.number(), batch)) return false;
+    batch.clear();
+  }
+  return write_fully(file.number(), batch);
+}
+
 // The linker's build id is among them.
 void add_own_notes(Digester& digester) {
   const uintptr_t base = address_of(&own_elf_header);
@@ -98,14 +116,16 @@ std::expected<std::string, std::string> user_cache_folder(FolderUse use) {
   return folder;
 }
 
-std::expected<TrustedFile, int> open_trusted_file(const std::string& path) {
-  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));  // A FIFO must not block us.
+std::expected<TrustedFile, int> open_regular_file(const std::string& path) {
   struct stat status{};
-  if (!file || fstat(file.number(), &status) != 0) return std::unexpected(errno);
-  if (!S_ISREG(status.st_mode) || !has_trusted_owner(status) || (status.st_mode & kWritableByOthers) != 0) {
-    return std::unexpected(EPERM);
-  }
-  return TrustedFile{std::move(file), static_cast<size_t>(status.st_size)};
+  return open_and_examine(path, status);
+}
+
+std::expected<TrustedFile, int> open_trusted_file(const std::string& path) {
+  struct stat status{};
+  auto file = open_and_examine(path, status);
+  if (file && (!has_trusted_owner(status) || (status.st_mode & kWritableByOthers) != 0)) return std::unexpected(EPERM);
+  return file;
 }
 
 // There is no fsync: readers check what they read, so a power cut costs only speed.
@@ -113,10 +133,7 @@ bool replace_file(const std::string& path, std::span<const std::span<const uint8
   std::string temporary = format("{}.XXXXXX{}", path, kTemporarySuffix);
   const Descriptor file(mkostemps(temporary.data(), kTemporarySuffix.size(), O_CLOEXEC));
   if (!file) return false;
-  bool is_whole = fchmod(file.number(), mode) == 0;
-  for (const auto part : parts) {
-    is_whole = is_whole && write_fully(file.number(), {reinterpret_cast<const char*>(part.data()), part.size()});
-  }
+  const bool is_whole = fchmod(file.number(), mode) == 0 && write_parts(file, parts);
   if (is_whole && std::rename(temporary.c_str(), path.c_str()) == 0) return true;
   unlink(temporary.c_str());
   return false;

@@ -10,6 +10,9 @@
 
 namespace dewar {
 
+// Set by `dewar cache warm`: a VM then saves whatever it has learned, and does so before it exits.
+inline constexpr const char* kWarmingVariable = "DEWAR_CACHE_WARMING";
+
 enum class FolderUse : uint8_t { Read, Write };
 
 // $XDG_CACHE_HOME/dewar or ~/.cache/dewar. For Write it is made, with mode 0700, if it is missing. The error says why
@@ -21,6 +24,8 @@ struct TrustedFile {
   Descriptor descriptor;
   size_t size = 0;
 };
+// The error is an errno; EPERM if it is no regular file.
+std::expected<TrustedFile, int> open_regular_file(const std::string& path);
 // Opens a regular file that only this user or root can have written. The error is an errno; EPERM if others can.
 std::expected<TrustedFile, int> open_trusted_file(const std::string& path);
 

@@ -1,96 +1,109 @@
 // Looks entries up in the program's file and the JDK's, and merges this run's into the former.
 #include "archive/cache/store.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <unordered_map>
-#include <unordered_set>
+
+#include "archive/cache/report.h"
+#include "base/sizes.h"
 
 namespace dewar {
 namespace {
 
 // An entry is dropped once this many saves in a row came from runs that did not use it.
-constexpr uint32_t kLongestIdleness = 24;
-// A program may generate classes without end.
-constexpr size_t kMostNotes = 1 << 17;
+constexpr uint16_t kLongestIdleness = 24;
 
 }  // namespace
 
-Store::Store(std::string own_path, std::string base_path, const Digest& build)
-    : own_path_(std::move(own_path)), base_path_(std::move(base_path)), build_(build) {
-  reopen();
+void Store::Layer::open(const std::expected<TrustedFile, int>& opened, const Digest& build) {
+  file = EntryFile(opened, build);
+  turns.resize(file.slots().size());
 }
 
-void Store::reopen() {
-  // In a writer the old numbers are closed already, or belong to other files by now.
-  new (&own_) EntryFile(own_path_.empty() ? EntryFile() : EntryFile(own_path_, build_));
-  new (&base_) EntryFile;
-  is_base_open_ = base_path_.empty();
-}
-
-const EntryFile& Store::base() {
-  if (!load_acquire(is_base_open_)) {
-    const Locked locked(lock_);
-    if (!is_base_open_) base_ = EntryFile(base_path_, build_);
-    store_release(is_base_open_, true);
+std::optional<EntryFile::Value> Store::Layer::find(const EntryKey& key) {
+  const EntrySlot* slot = file.find(key);
+  if (slot == nullptr) return {};
+  uint32_t& turn = turns[slot - file.slots().data()];
+  if (load_relaxed(turn) == kUnread) {
+    const bool is_whole = file.read(*slot).has_value();
+    if (!is_whole) fetch_add(damaged_count, 1);
+    store_relaxed(turn, is_whole ? fetch_add(last_turn, 1) + 1 : kDamaged);
   }
-  return base_;
+  if (load_relaxed(turn) == kDamaged) return {};
+  return file.read_again(*slot);
 }
 
-void Store::note_use(const Digest& key) {
-  const Locked locked(lock_);
-  if (used_.size() < 2 * kMostNotes) used_.push_back(key.words[0]);
+Store::Store(std::string own_path, const std::string& base_path, const Digest& build)
+    : own_path_(std::move(own_path)), build_(build) {
+  if (!base_path.empty()) base_.open(open_regular_file(base_path), build);  // As trusted as the library beside it.
+  if (own_path_.empty()) return;
+  auto opened = open_trusted_file(own_path_);
+  own_.open(opened, build);
+  if (own_.file.state() != FileState::Usable) return;
+  futimens(opened->descriptor.number(), nullptr);  // Eviction goes by this time.
+  guard_mapping(std::move(opened->descriptor), own_.file.mapping());
 }
 
-bool Store::contains(const Digest& key) {
-  if (!own_.find(key)) return base().find(key).has_value();
-  note_use(key);
-  return true;
+std::optional<EntryFile::Value> Store::find(const EntryKey& key) {
+  const auto value = own_.find(key);
+  return value ? value : base_.find(key);
 }
 
-std::optional<std::vector<uint8_t>> Store::read(const Digest& key) {
-  if (const auto slot = own_.find(key)) {
-    std::vector<uint8_t> value(slot->size);
-    if (own_.read(*slot, value)) {
-      note_use(key);
-      return value;
-    }
-    fetch_add(damaged_count_, 1);
+bool Store::has_mapped(const void* address) const {
+  return std::ranges::any_of(std::array{&own_, &base_}, [&](const Layer* layer) {
+    const auto bytes = layer->file.mapping().bytes();
+    return address_of(address) - address_of(bytes.data()) < bytes.size();
+  });
+}
+
+// In the order of their use, so that the next run touches few pages in vain. Nothing if one has changed since: the file
+// has been written to, and what the writer made of its classes is not to be trusted.
+std::optional<std::vector<NewEntry>> Store::used_entries() const {
+  std::vector<std::pair<uint32_t, const EntrySlot*>> used;
+  for (size_t index = 0; index < own_.turns.size(); ++index) {
+    const uint32_t turn = own_.turns[index];
+    if (turn != Layer::kUnread && turn != Layer::kDamaged) used.emplace_back(turn, &own_.file.slots()[index]);
   }
-  if (const auto slot = base().find(key)) {
-    std::vector<uint8_t> value(slot->size);
-    if (base().read(*slot, value)) return value;
-  }
-  return {};
-}
-
-void Store::add(const Digest& key, EntryKind kind, std::vector<uint8_t> value) {
-  const Locked locked(lock_);
-  if (kind == EntryKind::ClassChecks && ++added_checks_ > kMostNotes) return;
-  added_.push_back({key, kind, 0, std::move(value)});
-}
-
-bool Store::save(size_t most_bytes, unsigned mode) {
-  const Locked locked(lock_);
-  const uint32_t now = own_.header().save_number + 1;
+  std::ranges::sort(used);
   std::vector<NewEntry> entries;
-  std::unordered_map<Digest, size_t, DigestHash> positions;
-  const auto merge = [&](NewEntry entry) {
-    const auto [position, is_new] = positions.try_emplace(entry.key, entries.size());
-    if (is_new) return entries.push_back(std::move(entry));
-    NewEntry& older = entries[position->second];
-    older.last_use = now;
-    if (!entry.value.empty()) older.value = std::move(entry.value);
-  };
-  const std::unordered_set<uint64_t> used(used_.begin(), used_.end());
-  for (const EntrySlot& slot : own_.entries()) {
-    NewEntry entry{slot.key, slot.kind, used.contains(slot.key.words[0]) ? now : slot.last_use, {}};
-    if (now - entry.last_use >= kLongestIdleness) continue;
-    entry.value.resize(slot.size);
-    if (own_.read(slot, entry.value)) merge(std::move(entry));
+  for (const auto& [turn, slot] : used) {
+    const auto value = own_.file.read(*slot);
+    if (!value) return {};
+    entries.push_back({slot->key(), 0, *value});
   }
-  for (NewEntry& entry : added_) merge({entry.key, entry.kind, now, std::move(entry.value)});
-  std::ranges::sort(entries, std::greater(), &NewEntry::last_use);
-  return write_entry_file(own_path_, build_, now, entries, most_bytes, mode);
+  return entries;
+}
+
+bool Store::save(size_t most_bytes, unsigned mode) const {
+  const auto used = used_entries();
+  if (!used) return false;
+  std::vector<NewEntry> entries;
+  std::unordered_map<EntryKey, size_t, EntryKeyHash> positions;
+  const auto place = [&](const NewEntry& entry) -> NewEntry& {
+    const auto [position, is_new] = positions.try_emplace(entry.key, entries.size());
+    return is_new ? entries.emplace_back(entry) : entries[position->second];
+  };
+  place({kReportKey, 0, {}});  // First, so that no limit leaves it out.
+  for (const NewEntry& entry : *used) place(entry);
+
+  // Another run may have saved since this one began.
+  const EntryFile newest(open_trusted_file(own_path_), build_);
+  std::vector<NewEntry> idle;
+  for (const EntrySlot& slot : newest.slots()) {
+    const auto value = newest.read(slot);
+    if (!value) continue;
+    if (const auto position = positions.find(slot.key()); position != positions.end()) {
+      entries[position->second].value = *value;
+    } else if (slot.idleness < kLongestIdleness) {
+      idle.push_back({slot.key(), static_cast<uint16_t>(slot.idleness + 1), *value});
+    }
+  }
+  for (const auto& [key, value] : added_) place({key, 0, value}).value = value;
+  std::ranges::sort(idle, {}, [](const NewEntry& entry) { return std::pair(entry.idleness, entry.value.data()); });
+  for (const NewEntry& entry : idle) place(entry);
+  return write_entry_file(own_path_, build_, entries, most_bytes, mode);
 }
 
 }  // namespace dewar

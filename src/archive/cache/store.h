@@ -4,42 +4,57 @@
 #include <vector>
 
 #include "archive/cache/entry_file.h"
-#include "base/mutex.h"
+#include "base/atomics.h"
 
 namespace dewar {
 
-// Any thread may use it; nothing here reaches a safepoint.
+// Any thread may look in it; nothing here reaches a safepoint or takes a lock.
 class Store {
  public:
   // Either path may be empty. What `own_path` holds hides what `base_path` does; only the former is written.
-  Store(std::string own_path, std::string base_path, const Digest& build);
+  Store(std::string own_path, const std::string& base_path, const Digest& build);
 
-  [[nodiscard]] bool contains(const Digest& key);
-  // Aligned for any type; nothing if it is missing or damaged.
-  [[nodiscard]] std::optional<std::vector<uint8_t>> read(const Digest& key);
-  // An empty value never replaces another.
-  void add(const Digest& key, EntryKind kind, std::vector<uint8_t> value);
+  // 8-aligned and for good; nothing if it is missing or damaged.
+  [[nodiscard]] std::optional<EntryFile::Value> find(const EntryKey& key);
+  [[nodiscard]] bool has_mapped(const void* address) const;
 
-  [[nodiscard]] const EntryFile& own_file() const { return own_; }
-  [[nodiscard]] uint32_t damaged_count() const { return load_relaxed(damaged_count_); }
+  [[nodiscard]] const std::string& own_path() const { return own_path_; }
+  [[nodiscard]] const EntryFile& own_file() const { return own_.file; }
+  [[nodiscard]] uint32_t used_count() const { return load_relaxed(own_.last_turn); }
+  [[nodiscard]] uint32_t damaged_count() const { return load_relaxed(own_.damaged_count); }
 
-  // In the writer, which has none of the program's descriptors and may find a newer file.
-  void reopen();
-  bool save(size_t most_bytes, unsigned mode);
+  // This run went without something that a save would give the next, at about this cost.
+  void note_miss(uint64_t microseconds) { fetch_add(missed_microseconds_, microseconds); }
+  [[nodiscard]] uint64_t missed_microseconds() const { return load_relaxed(missed_microseconds_); }
+
+  // For the writer alone.
+  void add(const EntryKey& key, std::vector<uint8_t> value) { added_.emplace_back(key, std::move(value)); }
+  bool save(size_t most_bytes, unsigned mode) const;
 
  private:
-  const EntryFile& base();
-  void note_use(const Digest& key);
+  // A file whose values are each checked once.
+  struct Layer {
+    static constexpr uint32_t kUnread = 0, kDamaged = UINT32_MAX;
 
-  std::string own_path_, base_path_;
+    void open(const std::expected<TrustedFile, int>& opened, const Digest& build);
+    std::optional<EntryFile::Value> find(const EntryKey& key);
+
+    EntryFile file;
+    std::vector<uint32_t> turns;  // By slot: when it was first used, counting from 1.
+    uint32_t last_turn = 0;
+    uint32_t damaged_count = 0;
+  };
+
+  [[nodiscard]] std::optional<std::vector<NewEntry>> used_entries() const;
+
+  std::string own_path_;
   Digest build_;
-  EntryFile own_, base_;
-  bool is_base_open_ = false;
-  uint32_t damaged_count_ = 0;
-  Mutex lock_;
-  std::vector<uint64_t> used_ GUARDED_BY(lock_);  // The first words of keys.
-  std::vector<NewEntry> added_ GUARDED_BY(lock_);
-  size_t added_checks_ GUARDED_BY(lock_) = 0;
+  Layer own_, base_;
+  uint64_t missed_microseconds_ = 0;
+  std::vector<std::pair<EntryKey, std::vector<uint8_t>>> added_;
 };
+
+// Null with -Xshare:off.
+inline Store* the_store = nullptr;
 
 }  // namespace dewar

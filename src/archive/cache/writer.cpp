@@ -110,7 +110,7 @@ Descriptor lock_cache_folder(const std::string& folder, WhenBusy when_busy) {
 bool run_in_background_writer(FunctionRef<void()> work, WhenBusy when_busy) {
   if (adopted_writer > 0 && waitpid(adopted_writer, nullptr, WNOHANG) != 0) adopted_writer = 0;
   const auto folder = user_cache_folder(FolderUse::Write);
-  if (!folder) return false;
+  if (!folder || access(folder->c_str(), W_OK) != 0) return false;
   const Descriptor lock = open_lock(*folder);
   if (!lock || (!take_lock(lock.number(), WhenBusy::GiveUp) && when_busy == WhenBusy::GiveUp)) return false;
   pid_t writer = -1;

@@ -114,7 +114,7 @@ bool ClassParser::parse_method(MethodImage& method) {
 
   STEP(check(Role::MethodDescriptor, method.descriptor_index, method.name_index));
   const std::optional<MethodShape> shape = shape_of_method(descriptor, NameRules::Any);
-  if (!shape || (name.starts_with('<') && shape->result != BasicType::Void) ||
+  if (!shape || ((name == "<init>" || name == "<clinit>") && shape->result != BasicType::Void) ||
       (name == "<clinit>" && version() >= 51 && shape->value_count != 0)) {
     return illegal_descriptor(Role::MethodDescriptor, name, descriptor);
   }

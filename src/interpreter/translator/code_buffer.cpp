@@ -75,8 +75,7 @@ const RegisterCode* CodeBuffer::publish(Method& method, uint32_t local_count, ui
                             .has_loops = !loop_heads_.empty()};
   units_.resize(align_up(units_.size(), 2));
 
-  static Mutex publishers;
-  const Locked locked(publishers);
+  const Locked locked(publishers_lock);
   if (method.code != nullptr) return method.code;
   RecordArena& arena = method.holder->owner->arena;
   const auto parts = {std::as_bytes(std::span(&header, 1)), std::as_bytes(std::span(units_)),

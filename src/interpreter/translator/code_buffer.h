@@ -9,6 +9,9 @@
 
 namespace dewar {
 
+// Held while a method is given its code and sites.
+inline Mutex publishers_lock;
+
 class CodeBuffer {
  public:
   explicit CodeBuffer(size_t bytecode_length);

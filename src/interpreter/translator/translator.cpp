@@ -6,6 +6,7 @@
 
 #include "base/options.h"
 #include "base/system.h"
+#include "interpreter/packed_form.h"
 #include "interpreter/translator/locals.h"
 #include "interpreter/translator/operations.h"
 #include "model/known.h"
@@ -411,9 +412,12 @@ class Translator {
 
 const RegisterCode* translate(Method& method) {
   if (const RegisterCode* code = load_acquire(method.code)) return code;
-  const bool has_bytecode = !method.is(kNative) && method.native_index == 0;
+  const bool has_bytecode = runs_bytecode(method);
+  const Bytes stored = has_bytecode ? stored_form_of(method) : Bytes();
   const RegisterCode* code =
-      Translator(method, has_bytecode ? method.holder->image->code(method.image()) : CodeAttribute{}).run();
+      !stored.empty()
+          ? adopt_form(method, stored)
+          : Translator(method, has_bytecode ? method.holder->image->code(method.image()) : CodeAttribute{}).run();
   if (code != nullptr && matches_method_pattern(options.PrintRegisterForm, method.holder->name(), method.name())) {
     write_output(print_register_code(method));
   }

@@ -182,6 +182,7 @@ JVM_EXPORT jint JNI_CreateJavaVM(JavaVM** pvm, void** penv, void* args) {
   store_release(stage, Stage::Booting);
   open_cache(java_home());
   Thread& thread = boot();
+  start_saving_periodically();
   thread.become_safe();
   store_release(stage, Stage::Live);
   *pvm = java_vm();

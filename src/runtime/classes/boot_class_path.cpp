@@ -93,10 +93,7 @@ std::optional<BootClassFile> find_boot_class_file(std::string_view module, std::
     auto contents = entry.jar != nullptr ? read_from_jar(entry.jar, name) : read_file(entry.path + "/" + name);
     if (contents) return BootClassFile{std::move(*contents), entry.path.c_str()};
   }
-  if (module.empty()) return {};
-  auto contents = read_class_from_image(module, class_name);
-  if (!contents) return {};
-  return BootClassFile{std::move(*contents), nullptr};
+  return {};
 }
 
 }  // namespace dewar

@@ -7,11 +7,11 @@ namespace dewar {
 
 struct BootClassFile {
   FileContents contents;
-  const char* path;  // Of the folder or jar, for good; null for the module image.
+  const char* path;  // Of the folder or jar, for good.
 };
 
 bool open_boot_class_path(const std::string& java_home);
-// An empty `module` searches the appended path. Any thread may call it.
+// Searches the module's patches, or the appended path if `module` is empty. Any thread may call it.
 std::optional<BootClassFile> find_boot_class_file(std::string_view module, std::string_view class_name);
 
 }  // namespace dewar

@@ -3,6 +3,7 @@
 
 #include "gc/access.h"
 #include "gc/roots.h"
+#include "runtime/call_sites/direct_links.h"
 #include "runtime/calls.h"
 #include "runtime/classes/access.h"
 #include "runtime/classes/linking.h"
@@ -34,12 +35,6 @@ template <typename Record>
 Record* settled_record(Class* from, uint16_t index) {
   const uint32_t settled = load_acquire(resolution_state(from, index));
   return is_failure(settled) ? nullptr : pointer_to<Record>(settled);
-}
-
-Throws<Class*> accessible_type(Thread& thread, Class* accessor, std::string_view descriptor) {
-  Class* type = TRY(load_type(thread, accessor->loader, descriptor));
-  TRY(check_class_access(thread, accessor, type));
-  return type;
 }
 
 // A MethodType for a method descriptor; a Class for a field's.
@@ -130,12 +125,14 @@ Throws<Object*> compute_constant(Thread& thread, Class* from, uint16_t index) {
   }
 }
 
-// `link` makes the up-call, which gives the adapter's MemberName and leaves any appendix in the array.
+Method* target_of(Object* member_name) { return field_of<Near<Method>>(member_name, KnownField::MemberName_target); }
+
+// `link` gives the adapter, and leaves any appendix in the array.
 Throws<LinkedCall*> link_call(Thread& thread, Class* from, bool has_receiver,
-                              FunctionRef<Throws<Object*>(const Rooted<Array>&)> link) {
+                              FunctionRef<Throws<Method*>(const Rooted<Array>&)> link) {
   const Rooted<Array> appendix(thread, TRY(new_array_of(thread, known(KnownClass::Object), 1)));
-  const Rooted<> member_name(thread, TRY(link(appendix)));
-  Method* adapter = field_of<Near<Method>>(member_name, KnownField::MemberName_target);
+  Method* adapter = TRY(link(appendix));
+  const Rooted<> mirror(thread, mirror_of(adapter->holder));
   TRY(initialize_class(thread, adapter->holder));
   keep_alive(from, adapter->holder);
   auto* linked = from->owner->arena.make<LinkedCall>();
@@ -152,6 +149,12 @@ uint16_t polymorphic_state_index(const Class* from, uint16_t index) {
 }
 
 }  // namespace
+
+Throws<Class*> accessible_type(Thread& thread, Class* accessor, std::string_view descriptor) {
+  Class* type = TRY(load_type(thread, accessor->loader, descriptor));
+  TRY(check_class_access(thread, accessor, type));
+  return type;
+}
 
 Throws<Object*> method_type_of(Thread& thread, Class* accessor, std::string_view descriptor) {
   TRY(require(thread, KnownClass::MethodHandleNatives));
@@ -184,8 +187,12 @@ Root* peek_constant(Class* from, uint16_t index) {
 
 Throws<LinkedCall*> link_dynamic_call(Thread& thread, Class* from, uint16_t index, uint32_t& state) {
   return settle<LinkedCall>(thread, from, state, [&] {
-    return link_call(thread, from, false,
-                     [&](const Rooted<Array>& appendix) { return run_bootstrap(thread, from, index, &appendix); });
+    return link_call(thread, from, false, [&](const Rooted<Array>& appendix) -> Throws<Method*> {
+      const DirectLink direct = TRY(link_directly(thread, from, index));
+      if (direct.adapter == nullptr) return target_of(TRY(run_bootstrap(thread, from, index, &appendix)));
+      set_element(appendix, 0, direct.appendix);
+      return direct.adapter;
+    });
   });
 }
 
@@ -197,13 +204,13 @@ Throws<LinkedCall*> link_polymorphic_call(Thread& thread, Class* from, uint16_t 
                  quote_method(*declared->holder, member.name, member.descriptor));
   }
   return settle<LinkedCall>(thread, from, resolution_state(from, polymorphic_state_index(from, index)), [&] {
-    return link_call(thread, from, true, [&](const Rooted<Array>& appendix) -> Throws<Object*> {
+    return link_call(thread, from, true, [&](const Rooted<Array>& appendix) -> Throws<Method*> {
       const Rooted<> type(thread, TRY(method_type_of(thread, from, member.descriptor)));
       Object* name = TRY(intern(thread, member.name));
-      return TRY(call(thread, known(KnownMethod::MethodHandleNatives_linkMethod),
-                      {mirror_of(from), static_cast<int32_t>(ReferenceKind::InvokeVirtual), mirror_of(declared->holder),
-                       name, type.get(), appendix.get()}))
-          .as<Object*>();
+      return target_of(TRY(call(thread, known(KnownMethod::MethodHandleNatives_linkMethod),
+                                {mirror_of(from), static_cast<int32_t>(ReferenceKind::InvokeVirtual),
+                                 mirror_of(declared->holder), name, type.get(), appendix.get()}))
+                           .as<Object*>());
     });
   });
 }

@@ -26,6 +26,8 @@ Throws<LinkedCall*> link_dynamic_call(Thread& thread, Class* from, uint16_t inde
 Throws<LinkedCall*> link_polymorphic_call(Thread& thread, Class* from, uint16_t index);
 LinkedCall* peek_polymorphic_call(Class* from, uint16_t index);  // Null if not linked yet.
 
+// The class of a field descriptor, or of "V", as a method type resolves it.
+Throws<Class*> accessible_type(Thread& thread, Class* accessor, std::string_view descriptor);
 Throws<Object*> method_type_of(Thread& thread, Class* accessor, std::string_view descriptor);
 
 }  // namespace dewar

@@ -13,17 +13,19 @@
 #include "runtime/calls.h"
 #include "runtime/classes/boot_class_path.h"
 #include "runtime/classes/class_builder.h"
+#include "runtime/classes/class_cache.h"
 #include "runtime/classes/known_classes.h"
 #include "runtime/classes/linking.h"
 #include "runtime/classes/records.h"
 #include "runtime/classes/resolution.h"
 #include "runtime/classes/supertypes.h"
+#include "runtime/classes/vm_classes.h"
 #include "runtime/objects/exceptions.h"
 
 namespace dewar {
 namespace {
 
-using OwnedImage = std::unique_ptr<const ClassImage, decltype([](const ClassImage* image) { free_image(image); })>;
+using OwnedImage = std::unique_ptr<const ClassImage, decltype([](const ClassImage* image) { release_image(image); })>;
 
 PERSISTENT uint64_t hidden_class_count = 0;
 
@@ -77,15 +79,16 @@ KnownClass error_class(ParseError::Kind kind) {
 }
 
 // The bootstrap loader's own searches may race, and the slower one returns the other's class. A Program's fails.
-enum class Origin : uint8_t { Program, ModuleImage, BootPath };
+enum class Origin : uint8_t { Program, Vm, ModuleImage, BootPath };
 
 class Definer {
  public:
-  Definer(Thread& thread, const Definition& definition, Origin origin)
+  Definer(Thread& thread, const Definition& definition, Origin origin, const ClassLookup& lookup = {})
       : thread_(thread),
         definition_(definition),
         loader_(*definition.loader),
         origin_(origin),
+        lookup_(lookup),
         java_loader_(thread, java_loader_of(definition.loader)),
         protection_domain_(thread, definition.protection_domain),
         class_data_(thread, definition.class_data),
@@ -106,7 +109,11 @@ class Definer {
 
  private:
   Throws<void> parse() {
-    const bool is_checked = checks_classes(loader_, origin_ == Origin::BootPath);
+    const bool is_checked = origin_ != Origin::Vm && checks_classes(loader_, origin_ == Origin::BootPath);
+    if (origin_ != Origin::ModuleImage && !definition_.is_hidden)
+      lookup_ = look_up_class_file(definition_.file, is_checked);
+    image_.reset(lookup_.image);
+    if (image_ != nullptr) return {};
     const auto parsed = parse_class(
         definition_.file,
         {.name_for_errors = definition_.name, .trusted = !is_checked, .allow_preview = options.EnablePreview});
@@ -154,6 +161,7 @@ class Definer {
     {
       const Locked locked(class_lock);
       adopt_class(klass);
+      note_definition(klass, lookup_, definition_.source);
       join_hierarchy(klass);
     }
     klass.image = image_.release();
@@ -207,6 +215,7 @@ class Definer {
   const Definition& definition_;
   Loader& loader_;
   Origin origin_;
+  ClassLookup lookup_;
   Rooted<> java_loader_, protection_domain_, class_data_, mirror_;
   OwnedImage image_;
   std::string hidden_name_;
@@ -222,10 +231,25 @@ std::string_view bootstrap_module_name(std::string_view package_name) {
   return package != nullptr ? package->module->name() : std::string_view();
 }
 
+// Null if the module image has no such class.
+Throws<Class*> load_library_class(Thread& thread, std::string_view module, std::string_view name) {
+  const ClassLookup lookup = look_up_library_class(module, name, checks_classes(*bootstrap_loader(), false));
+  const auto contents = lookup.image == nullptr ? read_class_from_image(module, name) : FileContents();
+  if (!contents) return nullptr;
+  const std::string source = is_logged(LogLevel::Info, LogTag::ClassLoad) ? format("jrt:/{}", module) : "";
+  const Definition definition{.loader = bootstrap_loader(), .name = name, .file = *contents, .source = source};
+  return Definer(thread, definition, Origin::ModuleImage, lookup).define();
+}
+
 }  // namespace
 
 Throws<Class*> define_class(Thread& thread, const Definition& definition) {
   return Definer(thread, definition, Origin::Program).define();
+}
+
+Throws<Class*> define_vm_class(Thread& thread, Definition definition) {
+  definition.is_hidden = true;
+  return Definer(thread, definition, Origin::Vm).define();
 }
 
 Throws<Class*> load_bootstrap_class(Thread& thread, std::string_view name) {
@@ -233,14 +257,15 @@ Throws<Class*> load_bootstrap_class(Thread& thread, std::string_view name) {
   if (!is_valid_class_name(name, false)) return nullptr;
   const std::string_view module = bootstrap_module_name(package_of(name));
   const auto file = find_boot_class_file(module, name);
-  if (!file) return nullptr;
-  std::string source;
-  if (is_logged(LogLevel::Info, LogTag::ClassLoad))
-    source = file->path != nullptr ? file->path : format("jrt:/{}", module);
-  const Definition definition{.loader = bootstrap_loader(), .name = name, .file = file->contents, .source = source};
-  Class* klass =
-      TRY(Definer(thread, definition, file->path != nullptr ? Origin::BootPath : Origin::ModuleImage).define());
-  store_relaxed(klass->package->source, file->path != nullptr ? file->path : "");
+  Class* klass = nullptr;
+  if (file) {
+    const Definition definition{
+        .loader = bootstrap_loader(), .name = name, .file = file->contents, .source = file->path};
+    klass = TRY(Definer(thread, definition, Origin::BootPath).define());
+  } else if (!module.empty()) {
+    klass = TRY(load_library_class(thread, module, name));
+  }
+  if (klass != nullptr) store_relaxed(klass->package->source, file ? file->path : "");
   return klass;
 }
 

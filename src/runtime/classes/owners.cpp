@@ -5,8 +5,8 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "base/persistent.h"
-#include "classfile/parser.h"
 #include "gc/roots.h"
+#include "runtime/classes/class_cache.h"
 #include "runtime/classes/constraints.h"
 #include "runtime/classes/records.h"
 #include "runtime/classes/resolution.h"
@@ -87,7 +87,7 @@ void free_class(Class& klass) {
   ++unloaded_total;
   image_bytes -= klass.image->total_size;
   unloadable_bytes -= klass.image->total_size + kRecordEstimate;
-  free_image(klass.image);
+  release_image(klass.image);
 }
 
 }  // namespace
