@@ -4,6 +4,7 @@ import re
 import tempfile
 from collections.abc import Iterator
 from itertools import accumulate
+from operator import or_
 from pathlib import Path
 
 from generator.batches import compile_programs, run_programs
@@ -70,7 +71,7 @@ def reduce(jdk: Jdk, mode: str, name: str, text: str) -> str | None:
         failures = _fail(jdk, mode, name, [variant for _, variant in tried])
         harmless = sorted((cut for (cut, _), fails in zip(tried, failures) if fails), key=len, reverse=True)
         # Cuts that are harmless alone may not be together, so take as many of them as still fail.
-        series = [variant for cut in accumulate(harmless, set.union) if (variant := _without(lines, cut))]
+        series = [variant for cut in accumulate(harmless, or_) if (variant := _without(lines, cut))]
         failing = [variant for variant, fails in zip(series, _fail(jdk, mode, name, series)) if fails]
         if not failing:
             return "\n".join(lines) + "\n"
