@@ -27,15 +27,26 @@ public class LoopShapes {
         return sum;
     }
 
+    // ir: 0 Guard bounds|Guard hoisted Below
     static int wholeArray(int[] array) {
         int sum = 0;
         for (int value : array) sum = sum * 31 + value;
         return sum;
     }
 
+    // ir after building in loop: 1 Guard bounds
+    // ir in loop: 0 Guard bounds
+    // ir: 1+ Guard hoisted
     static int offsetIndex(int[] array, int offset, int count) {
         int sum = 0;
         for (int i = 0; i < count; i++) sum = sum * 31 + array[i + offset];
+        return sum;
+    }
+
+    // ir in loop: 0 Guard bounds
+    static int scaledDownwards(int[] array, int count) {
+        int sum = 0;
+        for (int i = count; i >= 1; i--) sum = sum * 31 + array[2 * i - 1];
         return sum;
     }
 
@@ -53,11 +64,48 @@ public class LoopShapes {
         return steps;
     }
 
+    // ir after building in loop: 1 Multiply
+    // ir in loop: 3+ Multiply
+    // ir in loop: 1 Poll
+    static int unrolled(int[] array) {
+        int sum = 0;
+        for (int value : array) sum = sum * 31 + value;
+        return sum;
+    }
+
+    // ir in loop: 1 CallDirect
+    static void notUnrolled(int[] array) {
+        for (int value : array) unknown(value);
+    }
+
+    static void unknown(int value) {}
+
+    // ir in loop: 1+ Select
+    static int unpredictable(int[] array) {
+        int sum = 0;
+        for (int value : array) sum = value > 3 ? sum + value : sum ^ 5;
+        return sum;
+    }
+
+    // ir: 0 Select
+    static int predictable(int[] array) {
+        int sum = 0;
+        for (int value : array) sum = value == 77 ? sum + value : sum ^ 5;
+        return sum;
+    }
+
     public static void main(String[] args) {
         LoopShapes a = new LoopShapes();
         int[] array = {3, 1, 4, 1, 5, 7, 2, 6};
         Warm.up("invariants", i -> invariant(a, i, 9) + volatileInLoop(a, 9) + writtenInLoop(a, a, 9));
-        Warm.up("bounds", i -> wholeArray(array) + offsetIndex(array, i & 1, 7) + loadedIndex(array));
+        Warm.up("bounds", i -> wholeArray(array) + offsetIndex(array, i & 1, 7) + scaledDownwards(array, 4) + loadedIndex(array));
+        int[] many = new int[40];
+        many[7] = 77;
+        Warm.up("unrolling", i -> {
+            notUnrolled(many);
+            return unrolled(many);
+        });
+        Warm.up("branches", i -> unpredictable(array) + predictable(many));
         Warm.up("polls", i -> uncounted(3 + i % 4));
     }
 }

@@ -1,0 +1,101 @@
+// modes: default full
+import java.util.List;
+import java.util.function.IntUnaryOperator;
+
+/** Which objects, locks and boxes escape analysis removes, and which it must keep. */
+public class AllocationShapes {
+    static class Point {
+        int x;
+        Point next;
+
+        Point(int x) { this.x = x; }
+
+        synchronized int add(int amount) { return x += amount; }
+    }
+
+    static Object escaped;
+
+    static void unknown(Object object) {}
+
+    // ir: 0 New|Load|Store
+    static int local(int x) { return new Point(x).x + 1; }
+
+    // ir: 0 New|Load|Store
+    static int nested(int x) {
+        Point outer = new Point(1);
+        outer.next = new Point(x);
+        return outer.next.x++ + outer.next.x;
+    }
+
+    // ir: 0 New|Load|Store
+    static int changedInLoop(int count) {
+        Point point = new Point(1);
+        for (int i = 0; i < count; i++) point.x = point.x * 3 + i;
+        return point.x;
+    }
+
+    // ir: 0 NewArray
+    static int smallArray(int x) {
+        int[] pair = {x, -x};
+        return pair[0] * pair[1] + pair.length;
+    }
+
+    // ir: 0 New|MonitorEnter|MonitorExit
+    static int locked(int x) { return new Point(x).add(2); }
+
+    // ir: 1 MonitorEnter
+    static int lockedAndShared(Point point) { return point.add(2); }
+
+    // ir: 0 New|Box
+    static long boxed(int x) {
+        Integer narrow = x;
+        Long wide = (long) narrow;
+        return wide + narrow;
+    }
+
+    // ir: 0 New
+    static int lambda(int x) {
+        IntUnaryOperator operator = y -> y * x;
+        return operator.applyAsInt(3);
+    }
+
+    // ir: 0 New
+    static int iterator(List<Point> points) {
+        int sum = 0;
+        for (Point point : points) sum += point.x;
+        return sum;
+    }
+
+    // ir: 0 New
+    static int escapesOnUnseenPath(int x) {
+        Point point = new Point(x);
+        if (x == 0) escaped = point;
+        return point.x;
+    }
+
+    // ir: 1 New
+    static int stored(int x) {
+        Point point = new Point(x);
+        escaped = point;
+        return point.x;
+    }
+
+    // ir: 2 New
+    // ir: 1 Load .x
+    static int passedWithin(int x) {
+        Point inner = new Point(x), outer = new Point(0);
+        outer.next = inner;
+        unknown(outer);
+        return inner.x;
+    }
+
+    // ir: 1 New
+    static Object returnedBox(int x) { return x * 1000; }
+
+    public static void main(String[] args) {
+        List<Point> points = new java.util.ArrayList<>(List.of(new Point(1), new Point(2), new Point(3)));
+        Warm.up("removed", i -> local(i) + nested(i) + changedInLoop(5) + smallArray(i) + locked(i) + boxed(i) + lambda(i));
+        Warm.up("removed by profile", i -> iterator(points) + escapesOnUnseenPath(i));
+        Warm.up("kept", i -> lockedAndShared(points.get(0)) + stored(i) + passedWithin(i) + returnedBox(i).hashCode());
+    }
+}
