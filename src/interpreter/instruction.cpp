@@ -4,6 +4,7 @@
 #include "base/format.h"
 #include "interpreter/site.h"
 #include "interpreter/units.h"
+#include "runtime/natives.h"
 
 namespace dewar {
 
@@ -19,8 +20,12 @@ Instruction::Instruction(const Method& method, uint32_t pc)
     site_ = at_[CallLayout::kSite];
     inputs_ = {at_ + CallLayout::kArguments, at_[CallLayout::kCount]};
     length_ = CallLayout::length(at_[CallLayout::kCount]);
-    result_kind_ =
-        op() == Op::NewMultiArray ? Kind::Reference : kind_of(basic_type_of(result_descriptor(call_descriptor())[0]));
+    if (op() == Op::NewMultiArray) {
+      result_kind_ = Kind::Reference;
+    } else {
+      result_kind_ = kind_of(op() == Op::CallNative ? native_result(method)
+                                                    : basic_type_of(result_descriptor(call_descriptor())[0]));
+    }
     return;
   }
   result_kind_ = static_cast<Kind>(info.result);

@@ -21,30 +21,71 @@ Slot to_slot(Throws<T> result) {
   }
 }
 
-template <auto Function, typename Result, typename... Parameters, size_t... Indices>
-Slot apply(Result (* /*signature*/)(Thread&, Parameters...), Thread& thread, [[maybe_unused]] Slot* arguments,
-           std::index_sequence<Indices...> /*positions*/) {
-  if constexpr (std::is_void_v<Result>) {
-    Function(thread, arguments[Indices].template as<Parameters>()...);
-    return Slot(0);
+template <typename T>
+decltype(auto) from_slot(Slot& slot) {
+  if constexpr (std::is_reference_v<T>) {
+    return reinterpret_cast<T>(slot.reference());
   } else {
-    return to_slot(Function(thread, arguments[Indices].template as<Parameters>()...));
+    return slot.as<T>();
   }
 }
 
-template <typename Result, typename... Parameters>
-constexpr size_t arity(Result (* /*signature*/)(Thread&, Parameters...)) {
-  return sizeof...(Parameters);
+template <auto Function, typename... Parameters, size_t... Indices>
+[[gnu::always_inline]] inline Slot apply(Slot* arguments, std::index_sequence<Indices...> /*positions*/,
+                                         auto&... thread) {
+  if constexpr (std::is_void_v<decltype(Function(thread..., from_slot<Parameters>(arguments[Indices])...))>) {
+    Function(thread..., from_slot<Parameters>(arguments[Indices])...);
+    return Slot(0);
+  } else {
+    return to_slot(Function(thread..., from_slot<Parameters>(arguments[Indices])...));
+  }
+}
+
+template <auto Function, typename Result, typename... Parameters>
+Slot call(Result (* /*signature*/)(Thread&, Parameters...), Thread& thread, Slot* arguments) {
+  return apply<Function, Parameters...>(arguments, std::index_sequence_for<Parameters...>(), thread);
+}
+
+template <auto Function>
+Slot with_frame(Thread& thread, Slot* arguments, Method& /*method*/) {
+  return call<Function>(Function, thread, arguments);
+}
+
+template <auto Function, typename Result, typename... Parameters>
+[[gnu::always_inline]] inline Slot call_leaf(Result (* /*signature*/)(Parameters...), Slot* arguments) {
+  if constexpr (requires(Thread& thread) { call<Function>(Function, thread, arguments); }) {
+    static_assert(sizeof...(Parameters) <= 1 + kMostLeafArguments);
+    return call<Function>(Function, *Thread::current(), arguments);
+  } else {
+    static_assert(sizeof...(Parameters) <= kMostLeafArguments);
+    return apply<Function, Parameters...>(arguments, std::index_sequence_for<Parameters...>());
+  }
+}
+
+template <auto Function>
+Slot without_frame(Slot first, Slot second, Slot third, Slot fourth, Slot fifth, Slot sixth) {
+  Slot arguments[] = {first, second, third, fourth, fifth, sixth};
+  return call_leaf<Function>(Function, arguments);
 }
 
 }  // namespace builtin_detail
 
+// As a parameter: the argument itself, in the frame, where it follows its object.
+template <typename T>
+using Held = T* const&;
+
 // The function takes `Thread&`, then the receiver if there is one, then the arguments; it may leave off the last ones.
 template <auto Function>
-Slot builtin(Thread& thread, Slot* arguments, Method& /*method*/) {
-  return builtin_detail::apply<Function>(Function, thread, arguments,
-                                         std::make_index_sequence<builtin_detail::arity(Function)>());
-}
+inline constexpr NativeBinding builtin{builtin_detail::with_frame<Function>};
+// It may also leave off the Thread.
+template <auto Function, Writes Written = Writes::Anything>
+inline constexpr NativeBinding leaf{invoke_leaf, nullptr, builtin_detail::without_frame<Function>, Written};
+
+// The same two, but they may give kDeclined. A leaf returns no reference.
+template <auto Function>
+inline constexpr NativeBinding intrinsic{.invoke = builtin<Function>.invoke, .may_decline = true};
+template <auto Function, Writes Written = Writes::Nothing>
+inline constexpr NativeBinding leaf_intrinsic{invoke_leaf, nullptr, leaf<Function>.leaf, Written, true};
 
 // For `registerNatives`, which has nothing to do where the natives are builtins, and its like.
 inline void do_nothing(Thread& /*thread*/) {}

@@ -1,6 +1,7 @@
 // The frame walker.
 #include "runtime/frames.h"
 
+#include "model/class.h"
 #include "runtime/upcalls.h"
 
 namespace dewar {
@@ -35,6 +36,13 @@ void visit_frame_references(Thread& thread, RootVisitor visit) {
     return true;
   };
   walk_frames(thread, visit_frame, visit_frame);
+}
+
+bool extends(Class* klass, KnownClass base) { return known(base) != nullptr && klass->is_subtype_of(known(base)); }
+
+bool forwards_call(const Method& method) {
+  return &method == known(KnownMethod::ReflectMethod_invoke) || method.has(kCompiledLambdaForm) ||
+         extends(method.holder, KnownClass::MethodAccessorImpl);
 }
 
 }  // namespace dewar

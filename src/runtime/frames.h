@@ -9,6 +9,7 @@
 // compiled code returns. A thread starts with one entry frame at the base of its interpreter stack, with no caller.
 #pragma once
 
+#include "model/known.h"
 #include "model/members.h"
 #include "model/slot.h"
 #include "runtime/threads/thread.h"
@@ -37,7 +38,7 @@ struct CompiledFrame {
   CompiledCode* code;
 };
 
-// One method activation, as Java sees it. A native method has an interpreter frame like any other.
+// One method activation, as Java sees it. A native method has one like any other, unless it is a leaf.
 struct JavaFrame {
   Method* method;
   uint32_t bytecode_index;
@@ -49,5 +50,11 @@ void walk_frames(Thread& thread, FunctionRef<bool(InterpreterFrame&)> interprete
                  FunctionRef<bool(CompiledFrame&)> compiled);
 void walk_java_frames(Thread& thread, FunctionRef<bool(const JavaFrame&)> visit);
 void visit_frame_references(Thread& thread, RootVisitor visit);
+
+// It only passes a call on, so its caller is the one responsible. Other hidden frames do count: method handles bind a
+// caller-sensitive method to its caller by calling it from a hidden class.
+bool forwards_call(const Method& method);
+// False while the base is not loaded.
+bool extends(Class* klass, KnownClass base);
 
 }  // namespace dewar

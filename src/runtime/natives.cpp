@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/format.h"
+#include "base/options.h"
 #include "base/virtual_memory.h"
 #include "runtime/upcalls.h"
 
@@ -19,10 +20,21 @@ Slot bind_and_call(Thread& thread, Slot* arguments, Method& method) {
   return call_native(thread, method, arguments);
 }
 
+Slot decline(Thread& /*thread*/, Slot* /*arguments*/, Method& method) {
+  return method.result == BasicType::Reference ? Slot(nullptr) : Slot(kDeclined);
+}
+
+// It keeps its other traits, on which stored code relies.
+NativeBinding switched_off(NativeBinding binding) {
+  binding.invoke = decline;
+  if (binding.leaf != nullptr) binding.leaf = [](Slot, Slot, Slot, Slot, Slot, Slot) { return Slot(kDeclined); };
+  return binding;
+}
+
 NativeBinding* map_bindings() {
   auto* table = static_cast<NativeBinding*>(map_memory(kBindingLimit * sizeof(NativeBinding)));
   CHECK(table != nullptr);
-  table[0] = {bind_and_call, nullptr, false};
+  table[0] = {bind_and_call};
   return table;
 }
 
@@ -45,6 +57,10 @@ std::vector<BuiltinClass>& builtin_classes() {
 
 NativeBinding* const native_bindings = map_bindings();
 
+Slot invoke_leaf(Thread& /*thread*/, Slot* arguments, Method& method) {
+  return binding_of(method).leaf(arguments[0], arguments[1], arguments[2], arguments[3], arguments[4], arguments[5]);
+}
+
 uint32_t add_native_binding(const NativeBinding& binding) {
   const Locked locked(bindings_lock);
   static auto& indices = *new std::map<std::pair<uintptr_t, uintptr_t>, uint32_t>;
@@ -60,13 +76,15 @@ uint32_t add_native_binding(const NativeBinding& binding) {
 
 uint32_t native_binding_count() { return binding_count; }
 
-void register_builtins(std::span<const Builtin> builtins) {
+void register_builtins(std::span<const Builtin> builtins, bool can_run) {
+  const bool uses_intrinsics = can_run && options.UseIntrinsics;
   while (!builtins.empty()) {
     const std::string_view name = builtins.front().class_name;
     const auto end = std::ranges::find_if(builtins, [&](const Builtin& row) { return row.class_name != name; });
     builtin_classes().push_back({name, {builtins.begin(), end}, binding_count});
     for (const Builtin& row : builtin_classes().back().builtins)
-      native_bindings[binding_count++] = {row.invoke, nullptr, row.is_leaf};
+      native_bindings[binding_count++] =
+          row.binding.may_decline && !uses_intrinsics ? switched_off(row.binding) : row.binding;
     builtins = {end, builtins.end()};
   }
 }

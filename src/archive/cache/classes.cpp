@@ -14,6 +14,7 @@
 #include "compiler/stored_code.h"
 #include "interpreter/packed_form.h"
 #include "runtime/classes/loaders.h"
+#include "runtime/natives.h"
 
 namespace dewar {
 namespace {

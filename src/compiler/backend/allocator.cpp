@@ -14,7 +14,7 @@
 namespace dewar::compiler {
 
 Location argument_location(const Node& call, size_t position) {
-  if (call.is(Opcode::CallBuiltin)) return kHome;
+  if (call.is(Opcode::CallNative)) return kHome;
   if (call.is(Opcode::CallIndirect) && position + 1 == call.inputs.size()) return kMethodRegister;
   if (call.is(Opcode::CallRoutine) || call.is(Opcode::CallLeaf)) ++position;
   return position < std::size(kArgumentRegisters) ? kArgumentRegisters[position] : kHome;

@@ -113,7 +113,13 @@ uint32_t MapWriter::write(const PlacedNode& placed, bool has_landing_pad) {
   const auto has_two_places = [&](const LiveReference& reference) {
     return reference.location != kHome && allocation_.homes[reference.value->id].is_written_at_definition;
   };
-  write_number(placed.references.size() + std::ranges::count_if(placed.references, has_two_places));
+  // A native method's arguments are the frame's first words.
+  const std::span<Node*> arguments = node.inputs.first(node.is(Opcode::CallNative) ? node.inputs.size() : 0);
+  write_number(placed.references.size() + std::ranges::count_if(placed.references, has_two_places) +
+               std::ranges::count(arguments, Kind::Reference, &Node::kind));
+  for (size_t position = 0; position < arguments.size(); ++position) {
+    if (arguments[position]->kind == Kind::Reference) write_number(kRegisterCount + position);
+  }
   for (const LiveReference& reference : placed.references) {
     write_number(place_of(reference.value, reference.location));
     if (has_two_places(reference)) write_number(place_of(reference.value, kHome));

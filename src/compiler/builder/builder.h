@@ -93,6 +93,11 @@ class Builder : public Editor {
   Node* call_routine(Routine routine, Kind result, std::initializer_list<Node*> arguments);
   Node* call_leaf(Routine routine, Kind result, std::initializer_list<Node*> arguments, uint16_t flags = 0);
 
+  // natives.cpp
+
+  // What Reflection.getCallerClass would find here; null if that is not among the inlined methods.
+  [[nodiscard]] Class* sensitive_caller() const;
+
  private:
   struct Fact {
     Block* block;
@@ -143,10 +148,8 @@ class Builder : public Editor {
   // calls.cpp
   Node* build_call(const Instruction& instruction, const SiteFacts& site);
   Node* build_handle_call(Op op, List<Node*>& arguments, Kind result);
-  Node* build_native_body(Arguments arguments);
   Node* call_selected(Method* resolved, const SiteFacts& site, Arguments arguments);
   Node* call_exactly(Method* target, Arguments arguments);
-  std::optional<Node*> call_without_frame(Method* target, Arguments arguments);
   Node* new_call(Opcode op, Kind result, Arguments arguments);
   Node* finish_call(Node* call, Kind result);
   Node* call_java(Opcode op, Method* method, Arguments arguments, uint16_t flags = 0);
@@ -161,6 +164,11 @@ class Builder : public Editor {
   std::optional<bool> guess_from_profile(Method* resolved, const SiteFacts& site, Node* receiver, List<Guess>& guesses);
   bool speculate_on_receiver(Method* resolved, const SiteFacts& site, Arguments arguments, List<Edge>& results);
   void speculate_on_operand(Node* object, Class* wanted, const SiteFacts& site);
+
+  // natives.cpp
+  Node* build_native_body(Arguments arguments);
+  std::optional<Node*> call_without_frame(Method* target, Arguments arguments);
+  Node* call_binding(Method* target, Arguments arguments);
 
   // inlining.cpp
   std::string_view reason_not_to_inline(Method& callee, float share = 1);
@@ -203,6 +211,8 @@ class Builder : public Editor {
 // intrinsics.cpp. Nothing if the method has no intrinsic, or that declines; a void method gives null.
 std::optional<Node*> build_intrinsic(Builder& builder, const Method& method, Arguments arguments);
 bool has_intrinsic(const Method& method);
+// memory.cpp
+uint8_t alias_of_elements(BasicType type);
 // unsafe.cpp
 std::optional<Node*> build_unsafe(Builder& builder, const Method& method, Arguments arguments);
 

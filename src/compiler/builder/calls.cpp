@@ -5,7 +5,6 @@
 #include "compiler/builder/builder.h"
 #include "model/known.h"
 #include "runtime/classes/resolution.h"
-#include "runtime/natives.h"
 
 namespace dewar::compiler {
 
@@ -68,12 +67,6 @@ Node* Builder::build_call(const Instruction& instruction, const SiteFacts& site)
   }
 }
 
-Node* Builder::build_native_body(Arguments arguments) {
-  const std::optional<Node*> result = call_without_frame(&scope_->method, arguments);
-  if (!result) fail("it is native");
-  return result.value_or(nullptr);
-}
-
 Node* Builder::build_handle_call(Op op, List<Node*>& arguments, Kind result) {
   const auto load_reference = [&](Node* object, KnownField field) {
     Node* load = append(new_access(Opcode::Load, BasicType::Reference, {object}, offset_of(field)));
@@ -130,15 +123,6 @@ Node* Builder::call_selected(Method* resolved, const SiteFacts& site, Arguments 
   }
   leave(results, result);
   return join(results);
-}
-
-std::optional<Node*> Builder::call_without_frame(Method* target, Arguments arguments) {
-  if (const std::optional<Node*> result = build_intrinsic(*this, *target, arguments)) return result;
-  if (!native_bindings[load_acquire(target->native_index)].is_leaf || target->is(kSynchronized)) return std::nullopt;
-  Node* call = new_call(Opcode::CallBuiltin, kind_of(target->result), arguments);
-  call->method = target;
-  if (target->holder->name().ends_with("Math")) call->flags = kNoEffect;
-  return finish_call(call, kind_of(target->result));
 }
 
 Node* Builder::call_exactly(Method* target, Arguments arguments) {

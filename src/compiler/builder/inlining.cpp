@@ -2,6 +2,7 @@
 #include "base/options.h"
 #include "compiler/builder/builder.h"
 #include "compiler/code/compiled_code.h"
+#include "runtime/natives.h"
 
 namespace dewar::compiler {
 namespace {
@@ -51,13 +52,15 @@ uint32_t Builder::size_limit(const Method& callee, float frequency) const {
 // `share` is the part of the current block's executions that make the call.
 std::string_view Builder::reason_not_to_inline(Method& callee, float share) {
   if (!options.Inline) return "inlining is off";
-  if (callee.is(kNative) || callee.is(kAbstract) || callee.native_index != 0) return "it has no bytecode";
+  if (callee.is(kAbstract)) return "it has no bytecode";
+  if (binding_of(callee).may_decline) return "it has an intrinsic";
   if (callee.has(kDontInline)) return "it asks not to be";
   if (load_acquire(callee.holder->state) == ClassState::Loaded) return "its class is not linked";
   if (!options.CompileExclude.empty() &&
       matches_method_pattern(options.CompileExclude, callee.holder->name(), callee.name())) {
     return "it is excluded";
   }
+  if (!runs_bytecode(callee)) return translate(callee) != nullptr ? "" : "it cannot be translated";
   const bool is_full = graph.effort == Effort::Full;
   const bool is_forced = callee.has(kForceInline) || callee.has(kCompiledLambdaForm);
   uint32_t depth = 0;

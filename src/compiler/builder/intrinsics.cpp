@@ -6,6 +6,7 @@
 #include "compiler/builder/builder.h"
 #include "model/known.h"
 #include "runtime/classes/loaders.h"
+#include "runtime/natives.h"
 
 namespace dewar::compiler {
 namespace {
@@ -230,6 +231,11 @@ Result is_constant(Builder& builder, const Method& /*method*/, Arguments argumen
   return builder.graph.integer(arguments[0]->is_constant() ? 1 : 0);
 }
 
+Result caller_class(Builder& builder, const Method& /*method*/, Arguments /*arguments*/) {
+  Class* caller = builder.sensitive_caller();
+  return caller != nullptr ? Result(builder.graph.object(builder.program.mirror(caller))) : std::nullopt;
+}
+
 Result first_argument(Builder& /*builder*/, const Method& /*method*/, Arguments arguments) { return arguments[0]; }
 
 struct Intrinsic {
@@ -259,6 +265,7 @@ constexpr Intrinsic kIntrinsics[] = {
     {"java/lang/Class", "isAssignableFrom", speculating<is_assignable_from>},
     {"java/lang/Class", "isArray", ask_shape<kIsArray>},
     {"java/lang/Class", "isPrimitive", ask_shape<has_shape<Shape::Primitive, Shape::Primitive>>},
+    {"jdk/internal/reflect/Reflection", "getCallerClass", caller_class},
     {"java/lang/reflect/Array", "getLength", speculating<array_length>},
     {"java/lang/reflect/Array", "newArray", speculating<new_array>},
     {"java/lang/Math", "sqrt", unary<Opcode::SquareRoot>},
@@ -301,7 +308,7 @@ Build find_intrinsic(const Method& method) {
 
 }  // namespace
 
-bool has_intrinsic(const Method& method) { return find_intrinsic(method) != nullptr; }
+bool has_intrinsic(const Method& method) { return find_intrinsic(method) != nullptr || binding_of(method).may_decline; }
 
 std::optional<Node*> build_intrinsic(Builder& builder, const Method& method, Arguments arguments) {
   const Build build = find_intrinsic(method);

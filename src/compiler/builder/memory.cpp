@@ -10,10 +10,6 @@ namespace {
 constexpr BasicType kElementTypes[] = {BasicType::Int,       BasicType::Long, BasicType::Float, BasicType::Double,
                                        BasicType::Reference, BasicType::Byte, BasicType::Char,  BasicType::Short};
 
-// One for each width, as some intrinsics view a byte array as chars; references and floats have their own.
-uint8_t alias_of_elements(BasicType type) {
-  return static_cast<uint8_t>(size_shift(type) <= 1 ? 0 : static_cast<int>(type) - static_cast<int>(BasicType::Char));
-}
 constexpr uint8_t kFirstFieldAlias = 8;
 
 uint8_t alias_of(const Field& field) {
@@ -22,6 +18,11 @@ uint8_t alias_of(const Field& field) {
 }
 
 }  // namespace
+
+// One for each width, as some intrinsics view a byte array as chars; references and floats have their own.
+uint8_t alias_of_elements(BasicType type) {
+  return static_cast<uint8_t>(size_shift(type) <= 1 ? 0 : static_cast<int>(type) - static_cast<int>(BasicType::Char));
+}
 
 Node* Builder::load_element(BasicType type, Node* array, Node* index) {
   Node* load = new_access(Opcode::Load, type, {array, index}, Array::kDataOffset);

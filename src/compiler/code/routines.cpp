@@ -46,6 +46,8 @@ Object* make_multi_array(Thread& thread, uint32_t array_class, Array* lengths) {
 Object* clone(Thread& thread, Object* original) { return clone_object(thread, original).value_or(nullptr); }
 Throws<void> add_finalizer(Thread& thread, Object* object) { return register_finalizer(thread, object); }
 
+Slot call_binding(Thread& thread, Slot* arguments, Method& method) { return call_native(thread, method, arguments); }
+
 template <typename T>
 Slot remainder_of(Thread& /*thread*/, Slot left, Slot right) {
   return java::remainder(left.as<T>(), right.as<T>());
@@ -166,7 +168,7 @@ uintptr_t word_of(Routine routine) { return fill_word(static_cast<size_t>(routin
 
 uintptr_t word_of_builtin(uint32_t native_index) {
   return fill_word(static_cast<size_t>(Routine::Count) + native_index,
-                   reinterpret_cast<uintptr_t>(native_bindings[native_index].invoke));
+                   reinterpret_cast<uintptr_t>(native_bindings[native_index].leaf));
 }
 
 }  // namespace dewar::compiler

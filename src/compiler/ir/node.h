@@ -97,7 +97,7 @@ enum NodeFlag : uint16_t {
   kUnaliased = 1 << 4,      // A load of memory that may change, or be named, in ways that alias classes miss.
   kFullFence = 1 << 5,      // No later load may pass this store or fence.
   kNoCardMark = 1 << 6,     // A reference store that the collector need not hear of.
-  kNoEffect = 1 << 7,       // A leaf call that only computes its result.
+  kNoEffect = 1 << 7,       // A leaf call that only computes its result, perhaps from the objects it is given.
   kNonNegative = 1 << 8,    // An Int that is known to be.
   kArrayLength = 1 << 9,    // A load of one.
   kFaultsOnNull = 1 << 10,  // A null check that is made by touching the object.

@@ -42,6 +42,7 @@ std::string detail(const Node& node) {
     case Opcode::CallDirect:
     case Opcode::CallVirtual:
     case Opcode::CallInterface:
+    case Opcode::CallNative:
     case Opcode::CallBuiltin: return " " + qualified_name(*node.method);
     case Opcode::CallRoutine:
     case Opcode::CallLeaf: return format(" {}", name_of(static_cast<Routine>(node.value)));

@@ -258,14 +258,15 @@ void Emitter::emit_call() {
   };
   const Symbol routine{Symbol::Kind::Routine, static_cast<Routine>(current.value)};
   switch (current.op) {
+    case Opcode::CallLeaf: mov(rdi, r15); [[fallthrough]];
     case Opcode::CallBuiltin:
-      mov(rsi, rsp);
-      load_symbol(edx, {Symbol::Kind::Record, current.method});
-      [[fallthrough]];
-    case Opcode::CallLeaf:
-      mov(rdi, r15);
       call(absolute(kPlaceholder));
       return relocate(current.is(Opcode::CallLeaf) ? routine : Symbol(Symbol::Kind::Builtin, current.method));
+    case Opcode::CallNative:
+      mov(rsi, rsp);
+      load_symbol(edx, {Symbol::Kind::Record, current.method});
+      load_symbol(eax, {Symbol::Kind::Routine, Routine::CallNative});
+      break;
     case Opcode::CallRoutine: load_symbol(eax, routine); break;
     case Opcode::CallDirect: load_symbol(eax, {Symbol::Kind::Record, current.method}); break;
     case Opcode::CallVirtual:
@@ -281,7 +282,7 @@ void Emitter::emit_call() {
       // Two returns may be no closer than the trap that is written at one.
       mov(eax, eax);
   }
-  if (current.is(Opcode::CallRoutine)) {
+  if (current.is(Opcode::CallRoutine) || current.is(Opcode::CallNative)) {
     call_stub(Stub::CallRoutine);
   } else {
     call(qword[rax + offsetof(Method, entry)]);

@@ -10,6 +10,7 @@
 #include "interpreter/translator/locals.h"
 #include "interpreter/translator/operations.h"
 #include "model/known.h"
+#include "runtime/natives.h"
 
 namespace dewar {
 namespace {
@@ -91,13 +92,35 @@ class Translator {
   }
 
   void call_native_body() {
+    call_binding();
+    emit_return();
+  }
+
+  // An intrinsic comes first, and the bytecode runs only if it declines.
+  void try_intrinsic() {
+    call_binding();
+    const Register result = stack_.pop().place;
+    if (method_.result == BasicType::Reference) {
+      code_.emit(Op::IfNull, {result});
+    } else {
+      code_.emit(Op::IfIntEqualImmediate, {result});
+      code_.append_word(kDeclined);
+    }
+    const uint32_t branch_pc = code_.instruction_pc();
+    const uint32_t word_pc = code_.pc();
+    code_.append_word(0);
+    if (method_.result != BasicType::Void) stack_.push({.kind = kind_of(method_.result), .place = result});
+    emit_return();
+    code_.set_word(word_pc, code_.pc() - branch_pc);
+  }
+
+  void call_binding() {
     Register place = 0;
     if (!method_.is(kStatic)) stack_.push({.kind = Kind::Reference, .place = place++});
     for (const std::string_view parameter : Parameters(method_.descriptor())) {
       stack_.push({.kind = kind_of(basic_type_of(parameter[0])), .place = place++});
     }
-    stack_.emit_call(Op::CallNative, 0, place, method_.result);
-    emit_return();
+    stack_.emit_call(Op::CallNative, 0, place, native_result(method_));
   }
 
   void emit_return() {
@@ -169,6 +192,7 @@ class Translator {
   bool translate_body() {
     find_block_starts();
     subroutines_.push_back({});
+    if (method_.native_index != 0) try_intrinsic();
     if (method_.holder->super == nullptr && method_.name() == "<init>") code_.emit(Op::RegisterFinalizer, {0});
     for (uint32_t number = block_for(0, 0); number != kNone;) {
       translate_block(number);

@@ -40,9 +40,6 @@ constexpr MethodName kHarmlessNatives[] = {
     {"java/lang/Object"},
     {"java/lang/StrictMath"},
     {"java/lang/String"},
-    {"java/lang/StringCoding"},
-    {"java/lang/StringLatin1"},
-    {"java/lang/StringUTF16"},
     {"java/lang/System", "arraycopy"},
     {"java/lang/System", "identityHashCode"},
     {"java/lang/Throwable"},
@@ -55,7 +52,6 @@ constexpr MethodName kHarmlessNatives[] = {
     {"jdk/internal/reflect/NativeConstructorAccessorImpl"},
     {"jdk/internal/reflect/NativeMethodAccessorImpl"},
     {"jdk/internal/reflect/Reflection"},
-    {"jdk/internal/util/ArraysSupport"},
 };
 
 // These reach the process's own state, or the boot layer, though they are Java or in a class listed above.
@@ -94,8 +90,11 @@ bool is_listed(std::span<const MethodName> list, const Method& method) {
   return std::ranges::any_of(list, [&](const MethodName& row) { return row.matches(method); });
 }
 
+// An intrinsic does only what its bytecode would.
+bool is_harmless(const Method& method) { return binding_of(method).may_decline || is_listed(kHarmlessNatives, method); }
+
 Slot call_if_harmless(Thread& thread, Slot* arguments, Method& method) {
-  const NativeInvoker invoke = is_listed(kHarmlessNatives, method) ? (*real_invokers)[method.native_index] : refuse;
+  const NativeInvoker invoke = is_harmless(method) ? (*real_invokers)[method.native_index] : refuse;
   return invoke(thread, arguments, method);
 }
 
@@ -106,11 +105,11 @@ void guard_this_process() {
     real_invokers->push_back(binding.invoke);
     if (binding.function == nullptr) binding.invoke = call_if_harmless;
   }
-  const uint32_t refusal = add_native_binding({refuse, nullptr, false});
+  const uint32_t refusal = add_native_binding({refuse});
   for_each_class([&](Class& klass) {
     for (Method& method : klass.methods) {
       const bool is_bound = method.native_index != 0;
-      if (is_listed(kRevealingMethods, method) || (is_bound && !is_listed(kHarmlessNatives, method))) {
+      if (is_listed(kRevealingMethods, method) || (is_bound && !is_harmless(method))) {
         rebind_and_forget_code(method, refusal);
       }
     }

@@ -13,13 +13,13 @@ int64_t nano_time(Thread& /*thread*/) { return monotonic_nanoseconds(); }
 int64_t current_time_millis(Thread& /*thread*/) { return wall_clock_nanoseconds() / 1'000'000; }
 
 constexpr Builtin kBuiltins[] = {
-    {"java/lang/Object", "getClass", {}, builtin<&class_of_object>, true},
+    {"java/lang/Object", "getClass", {}, leaf<&class_of_object, Writes::Nothing>},
     {"java/lang/Object", "hashCode", {}, builtin<&identity_hash>},
     {"java/lang/Object", "clone", {}, builtin<&clone_object>},
     {"java/lang/System", "identityHashCode", {}, builtin<&hash_or_zero>},
     {"java/lang/System", "arraycopy", {}, builtin<&copy_array>},
-    {"java/lang/System", "nanoTime", {}, builtin<&nano_time>, true},
-    {"java/lang/System", "currentTimeMillis", {}, builtin<&current_time_millis>, true},
+    {"java/lang/System", "nanoTime", {}, leaf<&nano_time>},
+    {"java/lang/System", "currentTimeMillis", {}, leaf<&current_time_millis>},
 };
 
 }  // namespace

@@ -46,8 +46,8 @@ constexpr Builtin kBuiltins[] = {
     {kPerf, "createLong", {}, builtin<&create_long>},
     {kPerf, "createByteArray", {}, builtin<&create_bytes>},
     {kPerf, "attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;", builtin<&attach>},
-    {kPerf, "highResCounter", {}, builtin<&ticks>, true},
-    {kPerf, "highResFrequency", {}, builtin<&ticks_per_second>, true},
+    {kPerf, "highResCounter", {}, leaf<&ticks>},
+    {kPerf, "highResFrequency", {}, leaf<&ticks_per_second>},
 };
 
 }  // namespace

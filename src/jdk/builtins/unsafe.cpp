@@ -140,7 +140,7 @@ constexpr Builtin kBuiltins[] = {
     {kUnsafe, "staticFieldBase0", {}, builtin<&field_base>},
     {kUnsafe, "arrayBaseOffset0", {}, builtin<&array_base>},
     {kUnsafe, "arrayIndexScale0", {}, builtin<&array_scale>},
-    {kUnsafe, "shouldBeInitialized0", {}, builtin<&needs_initialization>, true},
+    {kUnsafe, "shouldBeInitialized0", {}, leaf<&needs_initialization>},
     {kUnsafe, "ensureClassInitialized0", {}, builtin<&ensure_initialized>},
     {kUnsafe, "allocateInstance", {}, builtin<&allocate_instance>},
     {kUnsafe, "defineClass0", {}, builtin<&define>},

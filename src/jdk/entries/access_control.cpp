@@ -1,7 +1,7 @@
 // java.security.AccessController: the protection domains on the stack, down to the newest privileged action.
 //
-// The walk needs the arguments of that action's executePrivileged frame. The method is therefore a builtin: its frame
-// is never compiled or inlined, and its registers are its arguments.
+// The walk needs the arguments of that action's executePrivileged frame. The method is therefore a builtin, which
+// notes where they lie.
 #include <vector>
 
 #include "jdk/builtin.h"
@@ -24,6 +24,8 @@ constinit LibraryField context_privileged_context{"privilegedContext"};
 constinit LibraryField context_is_privileged{"isPrivileged"};
 constinit LibraryField context_is_authorized{"isAuthorized"};
 
+constinit thread_local const Slot* newest_privileged_arguments = nullptr;
+
 // `run` remembers that method of the action's interface.
 Throws<Slot> run_privileged(Thread& thread, const Slot* arguments, const Method& method, Method*& run) {
   if (load_acquire(run) == nullptr) {
@@ -38,23 +40,15 @@ enum class ActionKind : uint8_t { Plain, Throwing };
 template <ActionKind>
 Slot execute_privileged(Thread& thread, Slot* arguments, Method& method) {
   static constinit Method* run = nullptr;
-  return run_privileged(thread, arguments, method, run).value_or(nullptr);
+  const Slot* outer = std::exchange(newest_privileged_arguments, arguments);
+  const Slot result = run_privileged(thread, arguments, method, run).value_or(nullptr);
+  newest_privileged_arguments = outer;
+  return result;
 }
 
 bool is_execute_privileged(const Method& method) {
-  const NativeInvoker invoke = native_bindings[load_acquire(method.native_index)].invoke;
+  const NativeInvoker invoke = binding_of(method).invoke;
   return invoke == &execute_privileged<ActionKind::Plain> || invoke == &execute_privileged<ActionKind::Throwing>;
-}
-
-Slot* newest_arguments_of(Thread& thread, const Method* method) {
-  Slot* arguments = nullptr;
-  const auto interpreted = [&](InterpreterFrame& frame) {
-    if (frame.method.get() == method) arguments = frame.registers();
-    return arguments == nullptr;
-  };
-  walk_frames(thread, interpreted, [](CompiledFrame& /*frame*/) { return true; });
-  CHECK(arguments != nullptr);
-  return arguments;
 }
 
 // Null stands for "only system code, and privileged".
@@ -74,7 +68,7 @@ Throws<Object*> stack_context(Thread& thread) {
 
   Rooted<> privileged_context(thread, nullptr);
   if (privileged != nullptr) {
-    const Slot* arguments = newest_arguments_of(thread, privileged);
+    const Slot* arguments = newest_privileged_arguments;
     privileged_context = arguments[kContext].as<Object*>();
     if (auto* caller = arguments[kCaller].as<Object*>()) add_domain_of(class_of_mirror(caller));
     if (classes.empty() && privileged_context == nullptr) return nullptr;
@@ -102,14 +96,16 @@ Object* inherited_context(Thread& thread) {
 constexpr std::string_view kController = "java/security/AccessController";
 constexpr Builtin kBuiltins[] = {
     {kController, "getStackAccessControlContext", "", builtin<&stack_context>},
-    {kController, "getInheritedAccessControlContext", "", builtin<&inherited_context>, true},
-    {kController, "executePrivileged",
+    {kController, "getInheritedAccessControlContext", "", leaf<&inherited_context>},
+    {kController,
+     "executePrivileged",
      "(Ljava/security/PrivilegedAction;Ljava/security/AccessControlContext;Ljava/lang/Class;)Ljava/lang/Object;",
-     &execute_privileged<ActionKind::Plain>},
-    {kController, "executePrivileged",
+     {&execute_privileged<ActionKind::Plain>}},
+    {kController,
+     "executePrivileged",
      "(Ljava/security/PrivilegedExceptionAction;Ljava/security/AccessControlContext;Ljava/lang/Class;)Ljava/lang/"
      "Object;",
-     &execute_privileged<ActionKind::Throwing>},
+     {&execute_privileged<ActionKind::Throwing>}},
 };
 
 }  // namespace

@@ -12,15 +12,6 @@
 namespace dewar {
 namespace {
 
-bool extends(Class* klass, KnownClass base) { return known(base) != nullptr && klass->is_subtype_of(known(base)); }
-
-// It only passes a call on, so its caller is the one responsible. Other hidden frames do count: method handles bind a
-// caller-sensitive method to its caller by calling it from a hidden class.
-bool forwards_call(const Method& method) {
-  return &method == known(KnownMethod::ReflectMethod_invoke) || method.has(kCompiledLambdaForm) ||
-         extends(method.holder, KnownClass::MethodAccessorImpl);
-}
-
 // Frame 0 is getCallerClass and frame 1 the method that asks. Null if native code called that.
 Throws<Object*> caller_class(Thread& thread) {
   int depth = 0;

@@ -71,18 +71,19 @@ jobject class_attribute_bytes(JNIEnv* env, jclass mirror, std::string_view name)
 
 constexpr std::string_view kClass = "java/lang/Class";
 constexpr Builtin kBuiltins[] = {
-    {kClass, "isInstance", "", builtin<&has_instance>, true},
+    {kClass, "isInstance", "", leaf<&has_instance, Writes::Nothing>},
     {kClass, "isAssignableFrom", "", builtin<&is_assignable_from>},
-    {kClass, "isInterface", "", builtin<&query_mirror<&is_interface>>, true},
-    {kClass, "isArray", "", builtin<&query_mirror<&is_array>>, true},
-    {kClass, "isPrimitive", "", builtin<&query_mirror<&is_primitive>>, true},
-    {kClass, "isHidden", "", builtin<&query_mirror<&is_hidden>>, true},
-    {kClass, "isRecord0", "", builtin<&query_mirror<&is_record>>, true},
-    {kClass, "getSuperclass", "", builtin<&query_mirror<&superclass_mirror>>, true},
-    {kClass, "getModifiers", "", builtin<&query_mirror<&modifiers_of>>, true},
+    {kClass, "isInterface", "", leaf<&query_mirror<&is_interface>, Writes::Nothing>},
+    {kClass, "isArray", "", leaf<&query_mirror<&is_array>, Writes::Nothing>},
+    {kClass, "isPrimitive", "", leaf<&query_mirror<&is_primitive>, Writes::Nothing>},
+    {kClass, "isHidden", "", leaf<&query_mirror<&is_hidden>, Writes::Nothing>},
+    {kClass, "isRecord0", "", leaf<&query_mirror<&is_record>, Writes::Nothing>},
+    {kClass, "getSuperclass", "", leaf<&query_mirror<&superclass_mirror>, Writes::Nothing>},
+    {kClass, "getModifiers", "", leaf<&query_mirror<&modifiers_of>, Writes::Nothing>},
     {kClass, "initClassName", "", builtin<&initialize_name>},
     {kClass, "getInterfaces0", "", builtin<&direct_interfaces>},
-    {"jdk/internal/reflect/Reflection", "getClassAccessFlags", "", builtin<&query_mirror<&access_flags_of>>, true},
+    {"jdk/internal/reflect/Reflection", "getClassAccessFlags", "",
+     leaf<&query_mirror<&access_flags_of>, Writes::Nothing>},
 };
 
 }  // namespace

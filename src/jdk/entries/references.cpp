@@ -20,10 +20,10 @@ void clear_referent(Thread& /*thread*/, Object* reference) {
 Object* intern_string(Thread& /*thread*/, Object* string) { return string != nullptr ? intern(string) : nullptr; }
 
 constexpr Builtin kBuiltins[] = {
-    {"java/lang/ref/Reference", "refersTo0", "(Ljava/lang/Object;)Z", builtin<refers_to>, true},
-    {"java/lang/ref/Reference", "clear0", "()V", builtin<clear_referent>, true},
-    {"java/lang/ref/PhantomReference", "refersTo0", "(Ljava/lang/Object;)Z", builtin<refers_to>, true},
-    {"java/lang/String", "intern", "()Ljava/lang/String;", builtin<intern_string>, true},
+    {"java/lang/ref/Reference", "refersTo0", "(Ljava/lang/Object;)Z", leaf<refers_to>},
+    {"java/lang/ref/Reference", "clear0", "()V", leaf<clear_referent>},
+    {"java/lang/ref/PhantomReference", "refersTo0", "(Ljava/lang/Object;)Z", leaf<refers_to>},
+    {"java/lang/String", "intern", "()Ljava/lang/String;", leaf<intern_string>},
 };
 
 }  // namespace

@@ -12,13 +12,13 @@
 namespace dewar {
 namespace {
 
-Slot fill_in_receiver(Thread& thread, Slot* arguments, Method& /*method*/) {
-  fill_in_stack_trace(thread, arguments[0].as<Object*>());
-  return arguments[0];
+Object* fill_in_receiver(Thread& thread, Held<Object> throwable) {
+  fill_in_stack_trace(thread, throwable);
+  return throwable;
 }
 
 constexpr Builtin kBuiltins[] = {
-    {"java/lang/Throwable", "fillInStackTrace", "(I)Ljava/lang/Throwable;", &fill_in_receiver},
+    {"java/lang/Throwable", "fillInStackTrace", "(I)Ljava/lang/Throwable;", builtin<&fill_in_receiver>},
 };
 
 }  // namespace

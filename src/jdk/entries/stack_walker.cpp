@@ -26,8 +26,12 @@ constinit LibraryField frame_bytecode_index{"bci"};
 // that grows geometrically, so a short walk of a deep stack is cheap and a whole one is linear.
 class Walk {
  public:
-  Walk(Thread& thread, jlong mode)
-      : thread_(thread), entry_(thread.top_frame->method), mode_(mode), outer_(std::exchange(innermost, this)) {}
+  Walk(Thread& thread, jlong mode) : thread_(thread), mode_(mode), outer_(std::exchange(innermost, this)) {
+    walk_java_frames(thread, [&](const JavaFrame& frame) {
+      entry_ = frame.method;
+      return false;
+    });
+  }
   ~Walk() { innermost = outer_; }
   Walk(const Walk&) = delete;
   Walk& operator=(const Walk&) = delete;
@@ -102,7 +106,7 @@ class Walk {
   static constinit thread_local Walk* innermost;
 
   Thread& thread_;
-  const Method* entry_;
+  const Method* entry_ = nullptr;
   jlong mode_;
   Walk* outer_;
   std::vector<JavaFrame> frames_;

@@ -53,9 +53,9 @@ constexpr Builtin kBuiltins[] = {
     {"java/lang/Object", "wait", "(J)V", builtin<&wait_on>},
     {"java/lang/Object", "notify", "()V", builtin<&notify_one>},
     {"java/lang/Object", "notifyAll", "()V", builtin<&notify_all>},
-    {"java/lang/Thread", "currentThread", "()Ljava/lang/Thread;", builtin<&current_java_thread>, true},
+    {"java/lang/Thread", "currentThread", "()Ljava/lang/Thread;", leaf<&current_java_thread, Writes::Nothing>},
     {"java/lang/Thread", "holdsLock", "(Ljava/lang/Object;)Z", builtin<&holds_lock>},
-    {"java/lang/Thread", "interrupt0", "()V", builtin<&interrupt_thread>, true},
+    {"java/lang/Thread", "interrupt0", "()V", leaf<&interrupt_thread>},
     {"java/lang/Thread", "sleep", "(J)V", builtin<&sleep_for>},
     {"java/lang/Thread", "yield", "()V", builtin<&yield_processor>},
 };

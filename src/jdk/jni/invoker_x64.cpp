@@ -31,6 +31,8 @@ struct CallPlan {
   void* function = nullptr;
   std::vector<Move> moves;
   size_t stack_words = 0;
+  NativeInvoker invoker = nullptr;
+  uint32_t references = 0;  // For invoke_directly(): a bit for each parameter that is one.
 };
 
 // Returned in rax and xmm0.
@@ -64,37 +66,68 @@ Slot normalize(Returned returned, BasicType type) {
   }
 }
 
+template <typename Call>
+[[gnu::always_inline]] inline Slot call_safely(Thread& thread, const Method& method, const Call& call) {
+  const LocalFrame frame(thread);
+  thread.become_safe();
+  const Returned returned = call();
+  thread.become_running();
+  return thread.pending_exception == nullptr ? normalize(returned, method.result) : Slot(0);
+}
+
+// Arguments and the mirror's root are places that the collector updates, so their addresses serve as handles.
+uint64_t word_of(const Slot& argument, bool is_reference) {
+  return is_reference && argument.bits != 0 ? address_of(&argument) : argument.bits;
+}
+
 template <size_t StackWords>
 Slot invoke(Thread& thread, Slot* arguments, Method& method) {
-  const NativeBinding& binding = native_bindings[load_acquire(method.native_index)];
+  const NativeBinding& binding = binding_of(method);
   // Another thread has just registered or unregistered it.
   if (binding.invoke != invoke<StackWords>) [[unlikely]]
     return binding.invoke(thread, arguments, method);
   const auto& plan = *static_cast<const CallPlan*>(binding.function);
 
-  // Registers and the mirror's root are places that the collector updates, so their addresses serve as handles.
   uint64_t words[kFirstStack + StackWords] = {address_of(env_of(thread)), address_of(&method.holder->mirror.object)};
-  Slot* argument = arguments;
-  for (const Move move : plan.moves) {
-    words[move.word] = move.is_reference && argument->bits != 0 ? address_of(argument) : argument->bits;
-    ++argument;
-  }
-
-  const LocalFrame frame(thread);
-  Returned returned;
-  thread.become_safe();
-  if constexpr (StackWords == 0) {
-    returned = call_with(plan.function, words);
-  } else {
-    struct {
-      uint64_t words[StackWords];
-    } block;
-    std::memcpy(&block, words + kFirstStack, sizeof(block));
-    returned = call_with(plan.function, words, block);
-  }
-  thread.become_running();
-  return thread.pending_exception == nullptr ? normalize(returned, method.result) : Slot(0);
+  const Slot* argument = arguments;
+  for (const Move move : plan.moves) words[move.word] = word_of(*argument++, move.is_reference);
+  return call_safely(thread, method, [&] {
+    if constexpr (StackWords == 0) {
+      return call_with(plan.function, words);
+    } else {
+      struct {
+        uint64_t words[StackWords];
+      } block;
+      std::memcpy(&block, words + kFirstStack, sizeof(block));
+      return call_with(plan.function, words, block);
+    }
+  });
 }
+
+// Most signatures have up to four parameters, all or none of them floating-point: each parameter then
+// goes to both registers of its position, with no loop.
+template <bool IsStatic, size_t... Positions>
+[[clang::no_sanitize("function")]] Slot invoke_directly(Thread& thread, Slot* arguments, Method& method) {
+  const NativeBinding& binding = binding_of(method);
+  if (binding.invoke != invoke_directly<IsStatic, Positions...>) [[unlikely]]
+    return binding.invoke(thread, arguments, method);
+  const auto& plan = *static_cast<const CallPlan*>(binding.function);
+  [[maybe_unused]] const Slot* parameters = IsStatic ? arguments : arguments + 1;
+  const void* subject = IsStatic ? static_cast<void*>(&method.holder->mirror.object) : arguments;
+  return [&](auto... words) {
+    using Function = Returned (*)(JNIEnv*, const void*, decltype(words)..., decltype(std::bit_cast<double>(words))...);
+    return call_safely(thread, method, [&] {
+      return reinterpret_cast<Function>(plan.function)(env_of(thread), subject, words...,
+                                                       std::bit_cast<double>(words)...);
+    });
+  }(word_of(parameters[Positions], ((plan.references >> Positions) & 1) != 0)...);
+}
+
+// By the number of parameters.
+template <bool IsStatic>
+constexpr NativeInvoker kDirectInvokers[] = {invoke_directly<IsStatic>, invoke_directly<IsStatic, 0>,
+                                             invoke_directly<IsStatic, 0, 1>, invoke_directly<IsStatic, 0, 1, 2>,
+                                             invoke_directly<IsStatic, 0, 1, 2, 3>};
 
 CallPlan make_plan(const Method& method, void* function) {
   CallPlan plan{.function = function};
@@ -108,6 +141,16 @@ CallPlan make_plan(const Method& method, void* function) {
     const bool fits = next < (is_vector ? kFirstStack : kFirstVector);
     const auto word = fits ? next++ : static_cast<uint16_t>(kFirstStack + plan.stack_words++);
     plan.moves.push_back({word, type == BasicType::Reference});
+  }
+  const size_t count = plan.moves.size() - (method.is(kStatic) ? 0 : 1);
+  if (count < std::size(kDirectInvokers<true>) && (next_integer == 2 || next_vector == kFirstVector)) {
+    plan.invoker = (method.is(kStatic) ? kDirectInvokers<true> : kDirectInvokers<false>)[count];
+    for (const Move move : std::span(plan.moves).last(count))
+      plan.references |= move.is_reference ? 1U << (move.word - 2) : 0;
+  } else if (plan.stack_words == 0) {
+    plan.invoker = invoke<0>;
+  } else {
+    plan.invoker = plan.stack_words <= kSmallBlock ? invoke<kSmallBlock> : invoke<kLargeBlock>;
   }
   return plan;
 }
@@ -130,12 +173,9 @@ CallPlan& plan_for(const Method& method, void* function) {
 
 NativeBinding binding_for(const Method& method, void* function) {
   CallPlan& plan = plan_for(method, function);
-  if (plan.stack_words == 0) return {invoke<0>, &plan, false};
-  return {plan.stack_words <= kSmallBlock ? invoke<kSmallBlock> : invoke<kLargeBlock>, &plan, false};
+  return {plan.invoker, &plan};
 }
 
-bool calls_jni_function(const NativeBinding& binding) {
-  return binding.invoke == invoke<0> || binding.invoke == invoke<kSmallBlock> || binding.invoke == invoke<kLargeBlock>;
-}
+bool calls_jni_function(const NativeBinding& binding) { return binding.function != nullptr; }
 
 }  // namespace dewar::jni

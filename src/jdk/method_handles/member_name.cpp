@@ -237,7 +237,7 @@ constexpr Builtin kBuiltins[] = {
     {kNatives, "setCallSiteTargetVolatile", {}, builtin<&set_call_site_target>},
     {kNatives, "getNamedCon", {}, builtin<&named_constant>},
     // A context, with its cleaner and the thread for that, would only hold data of the VM's; and this VM has none.
-    {"java/lang/invoke/MethodHandleNatives$CallSiteContext", "make", {}, builtin<&no_context>, true},
+    {"java/lang/invoke/MethodHandleNatives$CallSiteContext", "make", {}, leaf<&no_context>},
 };
 
 }  // namespace
