@@ -9,6 +9,7 @@
 #include "base/arguments.h"
 #include "base/log.h"
 #include "base/options.h"
+#include "base/system.h"
 #include "compiler/compiler.h"
 #include "gc/access.h"
 #include "jdk/boot/home.h"
@@ -36,7 +37,7 @@ namespace {
 }
 
 [[noreturn]] void fail(std::string_view reason) {
-  print_output(format("Error occurred during initialization of VM\n{}{}", reason, reason.ends_with('\n') ? "" : "\n"));
+  write_output(format("Error occurred during initialization of VM\n{}{}", reason, reason.ends_with('\n') ? "" : "\n"));
   give_up();
 }
 

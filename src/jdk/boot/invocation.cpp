@@ -6,6 +6,7 @@
 #include "archive/cache/cache.h"
 #include "base/arguments.h"
 #include "base/options.h"
+#include "base/system.h"
 #include "jdk/boot/boot.h"
 #include "jdk/boot/home.h"
 #include "jdk/boot/process.h"
@@ -172,7 +173,7 @@ JVM_EXPORT jint JNI_CreateJavaVM(JavaVM** pvm, void** penv, void* args) {
 
   const auto parsed = parse_arguments(take_hooks(arguments), arguments.ignoreUnrecognized != JNI_FALSE);
   if (!parsed) {
-    print_error(parsed.error().ends_with('\n') ? parsed.error() : parsed.error() + '\n');
+    write_error(parsed.error().ends_with('\n') ? parsed.error() : parsed.error() + '\n');
     // Nothing else has happened, so the caller may try again.
     options = {};
     store_release(stage, Stage::Absent);

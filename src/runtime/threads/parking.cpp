@@ -11,6 +11,7 @@ namespace dewar {
 
 void park(Thread& thread, bool is_absolute, int64_t time) {
   ThreadDetails& details = *thread.details;
+  ++details.waited_count;  // Even if it returns at once.
   if (details.permit.try_take() || is_disturbed(thread) || time < 0) return;
   int64_t deadline = kNoDeadline;
   if (is_absolute) {
@@ -20,7 +21,6 @@ void park(Thread& thread, bool is_absolute, int64_t time) {
   } else if (time > 0) {
     deadline = deadline_after(time);
   }
-  ++details.waited_count;
   set_status(thread, time == 0 ? ThreadStatus::Parked : ThreadStatus::TimedParked);
   await(thread, details.permit, deadline);
   set_status(thread, ThreadStatus::Runnable);

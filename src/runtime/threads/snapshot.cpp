@@ -62,10 +62,16 @@ Obstacle obstacle_of(Thread& thread) {
 
 ThreadSnapshot take_snapshot(Thread& thread, size_t most_frames) {
   const ThreadDetails& details = *thread.details;
-  const Obstacle obstacle = obstacle_of(thread);
+  Obstacle obstacle = obstacle_of(thread);
+  ThreadStatus status = status_of(thread);
+  // Once the lock is free, or its own, the thread waits only for a processor. Tools expect a blocker to have an owner.
+  if (status == ThreadStatus::Blocked && (obstacle.owner == nullptr || obstacle.owner == &thread)) {
+    status = ThreadStatus::Runnable;
+    obstacle = {};
+  }
   ThreadSnapshot snapshot{
       .java_thread = HeldObject(thread.java_thread),
-      .status = status_of(thread),
+      .status = status,
       .is_suspended = details.is_suspended,
       .blocked_count = details.blocked_count,
       .waited_count = details.waited_count,

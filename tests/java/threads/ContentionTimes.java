@@ -17,9 +17,29 @@ public class ContentionTimes {
         System.out.println(label + ": blocked " + grade(info.getBlockedTime()) + ", waited " + grade(info.getWaitedTime()));
     }
 
+    /** Looks at a thread just after the lock that blocks it is released. */
+    static boolean isBlockedByNobody(Object lock) throws InterruptedException {
+        Thread thread;
+        synchronized (lock) {
+            thread = Threads.start(() -> { synchronized (lock) {} });
+            Threads.awaitState(thread, Thread.State.BLOCKED);
+        }
+        ThreadInfo info = BEAN.getThreadInfo(thread.getId());
+        thread.join();
+        return info != null && info.getThreadState() == Thread.State.BLOCKED && info.getLockOwnerId() == -1;
+    }
+
     public static void main(String[] args) throws Exception {
         Object lock = new Object();
-        LockSupport.parkNanos(1);
+        long self = Thread.currentThread().getId(), before = BEAN.getThreadInfo(self).getWaitedCount();
+        LockSupport.parkUntil(1);
+        LockSupport.unpark(Thread.currentThread());
+        LockSupport.park();
+        System.out.println("parks that return at once: " + (BEAN.getThreadInfo(self).getWaitedCount() - before));
+        int orphans = 0;
+        for (int round = 0; round < 20; round++) orphans += isBlockedByNobody(lock) ? 1 : 0;
+        System.out.println("blocked by nobody: " + orphans);
+
         Runnable body = () -> {
             synchronized (lock) {}
             while (!isReleased) LockSupport.park();
