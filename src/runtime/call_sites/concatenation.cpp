@@ -4,12 +4,9 @@
 
 #include "base/format.h"
 #include "classfile/class_writer.h"
-#include "gc/roots.h"
 #include "runtime/call_sites/direct_links.h"
-#include "runtime/classes/linking.h"
 #include "runtime/classes/resolution.h"
 #include "runtime/classes/vm_classes.h"
-#include "runtime/objects/strings.h"
 
 namespace dewar {
 namespace {
@@ -55,7 +52,7 @@ class Generator {
     return file_.finish(kFinal | kSynthetic);
   }
 
-  [[nodiscard]] const std::vector<uint16_t>& text_indices() const { return text_indices_; }
+  [[nodiscard]] const SettledConstants& constants() const { return constants_; }
 
  private:
   void call(std::string_view name, std::string_view descriptor) {
@@ -66,8 +63,7 @@ class Generator {
 
   void push_text_or_null(std::string_view text) {
     if (text.empty()) return code_.emit(Bytecode::AconstNull);
-    text_indices_.push_back(file_.string_constant(text));
-    code_.emit(Bytecode::LdcW, text_indices_.back());
+    code_.emit(Bytecode::LdcW, constants_.text(file_, text));
   }
 
   void push_as_string(const Argument& argument, std::string_view method_for_objects) {
@@ -149,7 +145,7 @@ class Generator {
   std::string_view suffix_;
   std::string all_text_;
   size_t local_count_ = 0;
-  std::vector<uint16_t> text_indices_;
+  SettledConstants constants_;
 };
 
 }  // namespace
@@ -173,11 +169,7 @@ Throws<DirectLink> link_concatenation(Thread& thread, const DynamicSite& site) {
                                               .is_strong = site.from->owner->is_permanent}));
   keep_alive(site.from, klass);
   klass->skips_checks = true;  // Its arguments and result are erased.
-  // The library does not intern the pieces of a recipe, and String.intern() would show it if we did.
-  for (const uint16_t index : generator.text_indices()) {
-    Object* text = TRY(new_string(thread, klass->image->indirect_text(index)));
-    TRY(publish_result(thread, resolution_state(klass, index), add_root(*klass->owner, text)));
-  }
+  TRY(generator.constants().settle(thread, klass));
   return DirectLink{&klass->methods[0]};
 }
 

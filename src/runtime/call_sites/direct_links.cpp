@@ -3,9 +3,13 @@
 
 #include <algorithm>
 
+#include "classfile/class_writer.h"
+#include "gc/access.h"
+#include "gc/roots.h"
 #include "runtime/classes/constants.h"
-#include "runtime/classes/loaders.h"
 #include "runtime/classes/resolution.h"
+#include "runtime/classes/vm_classes.h"
+#include "runtime/objects/strings.h"
 
 namespace dewar {
 namespace {
@@ -26,10 +30,11 @@ constexpr Factory kFactories[] = {
      "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/MethodType;Ljava/lang/String;"
      "[Ljava/lang/Object;)Ljava/lang/invoke/CallSite;",
      link_concatenation},
+    {"java/lang/runtime/ObjectMethods", "bootstrap",
+     "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/invoke/TypeDescriptor;Ljava/lang/Class;"
+     "Ljava/lang/String;[Ljava/lang/invoke/MethodHandle;)Ljava/lang/Object;",
+     link_record_method},
 };
-
-// So that every local has a one-byte number, and no limit of the library's is near.
-constexpr size_t kMostParameters = 60;
 
 }  // namespace
 
@@ -40,6 +45,41 @@ Throws<Signature> resolve_signature(Thread& thread, Class* from, std::string_vie
   }
   signature.result = TRY(accessible_type(thread, from, result_descriptor(descriptor)));
   return signature;
+}
+
+Class* wrapper_of(const Class* primitive) {
+  constexpr KnownClass kWrappers[] = {KnownClass::Boolean, KnownClass::Character, KnownClass::Float,
+                                      KnownClass::Double,  KnownClass::Byte,      KnownClass::Short,
+                                      KnownClass::Integer, KnownClass::Long};
+  return known(kWrappers[static_cast<size_t>(primitive->element_type) - static_cast<size_t>(BasicType::Boolean)]);
+}
+
+Throws<Class*> define_beside(Thread& thread, Class* host, Bytes file) {
+  return define_vm_class(thread,
+                         {.loader = host->loader,
+                          .file = file,
+                          .source = host->name(),
+                          .protection_domain = get_reference(mirror_of(host), KnownField::Class_protectionDomain),
+                          .lookup = host,
+                          .is_nestmate = true,
+                          .is_strong = true});
+}
+
+uint16_t SettledConstants::text(ClassWriter& file, std::string_view text) {
+  return constants_.emplace_back(file.string_constant(text), nullptr).first;
+}
+
+uint16_t SettledConstants::type(ClassWriter& file, Class* klass) {
+  return constants_.emplace_back(file.class_constant(klass->name()), klass).first;
+}
+
+Throws<void> SettledConstants::settle(Thread& thread, Class* made) const {
+  for (const auto& [index, klass] : constants_) {
+    const void* record = klass;
+    if (klass == nullptr) record = add_root(*made->owner, TRY(new_string(thread, made->image->indirect_text(index))));
+    TRY(publish_result(thread, resolution_state(made, index), record));
+  }
+  return {};
 }
 
 Throws<DirectLink> link_directly(Thread& thread, Class* from, uint16_t index) {

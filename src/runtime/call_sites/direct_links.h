@@ -1,6 +1,6 @@
-// The VM links the commonest invokedynamic sites itself, with no method handle: the library takes a hundred times as
-// long. It takes on only those for which the library is sure to succeed, loads the same classes in the same order, and
-// makes a call that does the same. Any other site, and so every error, is the library's. See docs/cache.md.
+// The VM links the commonest invokedynamic sites itself, with no method handle: the library takes far
+// longer. It takes on only those for which the library is sure to succeed, loads the same classes in the same order,
+// and makes a call that does the same. Any other site, and so every error, is the library's. See docs/cache.md.
 #pragma once
 
 #include <vector>
@@ -20,6 +20,12 @@ Throws<DirectLink> link_directly(Thread& thread, Class* from, uint16_t index);
 
 // For this folder's files.
 
+class ClassWriter;
+
+// So that every local has a one-byte number, and no limit of the library's is near.
+inline constexpr size_t kMostParameters = 60;
+inline constexpr size_t kLongestHostName = UINT16_MAX - 32;
+
 struct Signature {
   std::vector<Class*> parameters;
   Class* result = nullptr;
@@ -31,6 +37,24 @@ inline BasicType basic_type_of(const Class* type) {
   return type->is_primitive() ? type->element_type : BasicType::Reference;
 }
 
+Class* wrapper_of(const Class* primitive);
+
+// A nestmate whose name starts with the host's, and which names the host.
+inline bool can_define_beside(const Class& host) { return !host.is_hidden && host.name().size() <= kLongestHostName; }
+Throws<Class*> define_beside(Thread& thread, Class* host, Bytes file);
+
+// Constants that a new class must not resolve for itself. The library would ask no loader for these classes, and would
+// not intern these texts, which String.intern() can show.
+class SettledConstants {
+ public:
+  uint16_t text(ClassWriter& file, std::string_view text);
+  uint16_t type(ClassWriter& file, Class* klass);  // It outlives the new class.
+  Throws<void> settle(Thread& thread, Class* made) const;
+
+ private:
+  std::vector<std::pair<uint16_t, Class*>> constants_;
+};
+
 struct DynamicSite {
   Class* from;
   MemberConstant member;
@@ -39,5 +63,6 @@ struct DynamicSite {
 };
 Throws<DirectLink> link_lambda(Thread& thread, const DynamicSite& site);
 Throws<DirectLink> link_concatenation(Thread& thread, const DynamicSite& site);
+Throws<DirectLink> link_record_method(Thread& thread, const DynamicSite& site);
 
 }  // namespace dewar

@@ -7,8 +7,8 @@
 #include "gc/access.h"
 #include "runtime/call_sites/direct_links.h"
 #include "runtime/classes/linking.h"
+#include "runtime/classes/loaders.h"
 #include "runtime/classes/resolution.h"
-#include "runtime/classes/vm_classes.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
 
@@ -17,7 +17,6 @@ namespace {
 
 constexpr std::string_view kFactoryName = "<new>";
 constexpr size_t kMostArity = 100;
-constexpr size_t kLongestHostName = UINT16_MAX - 32;
 
 struct Lambda {
   Signature erased, instantiated;  // Of the interface's method.
@@ -26,13 +25,6 @@ struct Lambda {
   Class* owner = nullptr;
   const Method* method = nullptr;
 };
-
-Class* wrapper_of(const Class* primitive) {
-  constexpr KnownClass kWrappers[] = {KnownClass::Boolean, KnownClass::Character, KnownClass::Float,
-                                      KnownClass::Double,  KnownClass::Byte,      KnownClass::Short,
-                                      KnownClass::Integer, KnownClass::Long};
-  return known(kWrappers[static_cast<size_t>(primitive->element_type) - static_cast<size_t>(BasicType::Boolean)]);
-}
 
 bool is_void(const Class* type) { return basic_type_of(type) == BasicType::Void; }
 
@@ -254,19 +246,6 @@ bool is_plain_interface(Class* type) {
          !type->image->attribute(type->image->attributes, "PermittedSubclasses");
 }
 
-Throws<Class*> define_and_initialize(Thread& thread, Class* from, Bytes file) {
-  Class* klass = TRY(
-      define_vm_class(thread, {.loader = from->loader,
-                               .file = file,
-                               .source = from->name(),
-                               .protection_domain = get_reference(mirror_of(from), KnownField::Class_protectionDomain),
-                               .lookup = from,
-                               .is_nestmate = true,
-                               .is_strong = true}));
-  TRY(initialize_class(thread, klass));
-  return klass;
-}
-
 }  // namespace
 
 Throws<DirectLink> link_lambda(Thread& thread, const DynamicSite& site) {
@@ -275,9 +254,8 @@ Throws<DirectLink> link_lambda(Thread& thread, const DynamicSite& site) {
   const BootstrapMethod& bootstrap = site.bootstrap;
   if (bootstrap.argument_count != 3 || image.tag(bootstrap.argument(0)) != ConstantTag::MethodType ||
       image.tag(bootstrap.argument(1)) != ConstantTag::MethodHandle ||
-      image.tag(bootstrap.argument(2)) != ConstantTag::MethodType || from->is_hidden ||
-      from->name().size() > kLongestHostName || site.member.name.find_first_of("<>") != std::string_view::npos ||
-      !is_plain_interface(site.signature.result)) {
+      image.tag(bootstrap.argument(2)) != ConstantTag::MethodType || !can_define_beside(*from) ||
+      site.member.name.find_first_of("<>") != std::string_view::npos || !is_plain_interface(site.signature.result)) {
     return DirectLink{};
   }
   const std::string_view erased_descriptor = image.indirect_text(bootstrap.argument(0));
@@ -290,8 +268,8 @@ Throws<DirectLink> link_lambda(Thread& thread, const DynamicSite& site) {
 
   const ByteWriter file =
       Generator(format("{}$$Lambda${}", from->name(), number), site, lambda).write(erased_descriptor);
-  Class* klass = define_and_initialize(thread, from, file.bytes()).value_or(nullptr);
-  if (klass == nullptr) {
+  Class* klass = define_beside(thread, from, file.bytes()).value_or(nullptr);
+  if (klass == nullptr || !initialize_class(thread, klass).ok()) {
     // An interface's initialiser has failed, which the library reports so.
     if (is_pending(thread, KnownClass::VirtualMachineError)) return Thrown{};
     const std::string message = describe_throwable(thread.pending_exception);

@@ -3,7 +3,7 @@ import java.lang.reflect.*;
 import java.util.*;
 import java.util.function.*;
 
-/** Lambdas and concatenations that the VM links itself, beside those that it leaves to the library. */
+/** Lambdas, concatenations and record methods that the VM links itself, beside those that it leaves to the library. */
 public class DirectLinks {
     interface Wide { long apply(long a, double b, byte c, Object d); }
 
@@ -120,11 +120,48 @@ public class DirectLinks {
         note(("" + z == String.valueOf(z)) + " " + ("" + t == t) + " " + (t + "" + t).length());
     }
 
+    record Empty() {}
+
+    record Whole(boolean z, byte b, char c, short s, int i, long l, float f, double d, String t, List<Empty> list) {}
+
+    record Two(Object first, Object second) {}
+
+    static final class Watched {
+        final String name;
+        Watched(String name) { this.name = name; }
+        @Override public boolean equals(Object other) { return note("equals of " + name) != null; }
+        @Override public int hashCode() { return note("hashCode of " + name).length(); }
+        @Override public String toString() { return note("toString of " + name).endsWith("b") ? null : name; }
+    }
+
+    /** Component number `odd` differs. */
+    static Whole whole(int odd) {
+        return new Whole(odd == 0, (byte) (odd == 1 ? -1 : 1), odd == 2 ? '\u20ac' : 'c', (short) (odd == 3 ? -3 : 3),
+                odd == 4 ? -4 : 4, odd == 5 ? 5L << 32 : 0, odd == 6 ? -0f : 0f, odd == 7 ? 1 : Double.NaN,
+                odd == 8 ? null : new String("t"), odd == 9 ? List.of(new Empty()) : List.of());
+    }
+
+    static void records() {
+        for (int odd = 0; odd <= 10; odd++) {
+            Whole whole = whole(odd);
+            note(whole + " " + whole.hashCode() + " " + whole.equals(whole(10)) + " " + whole(10).equals(whole));
+        }
+        Empty empty = new Empty();
+        note(empty + " " + empty.hashCode() + empty.equals(new Empty()) + empty.equals(null) + empty.equals(whole(0)));
+        Two two = new Two(new Watched("a"), new Watched("b"));
+        note(two.toString() + two.hashCode() + two.equals(two) + two.equals(new Two(1, 2)));
+        show("failing component", () -> new Two(1, new Noisy(null)).toString());
+        long sum = 0;
+        for (int i = 0; i < 30_000; i++) sum += whole(i % 11).hashCode() + (whole(i % 11).equals(whole(i % 7)) ? 1 : 0);
+        System.out.println(sum);
+    }
+
     public static void main(String[] arguments) {
         lambdas(true, (byte) -1, 'c', (short) -2, 3, 4L << 33, 5.5f, 6.25, new int[] {7});
         concatenations(true, (byte) -128, 'x', (short) -9, Integer.MIN_VALUE, Long.MIN_VALUE, 1e10f, -0.0, "text", List.of());
         concatenations(false, (byte) 0, '\u20ac', (short) 9, 0, 1, Float.NaN, 1e-9, "", "\u00e9");
         concatenations(false, (byte) 1, '\u00ff', (short) 1, 1, 1, 1, 1, null, null);
+        records();
         show("order", () -> new Noisy("first") + "-" + new Noisy("") + new Noisy("third"));
         show("failure", () -> new Noisy("first") + "-" + new Noisy(null) + new Noisy("third"));
 
