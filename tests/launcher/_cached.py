@@ -63,6 +63,12 @@ class Upcast {
 class Other {
     public static void main(String[] arguments) { System.out.println("other"); }
 }
+class Vanishing {
+    public static void main(String[] arguments) {
+        for (String name : arguments) new File(name).delete();
+        System.out.println(arguments.length);
+    }
+}
 class Third {
     public static void main(String[] arguments) { System.out.println("third"); }
 }

@@ -94,6 +94,16 @@ def test_a_jar_keeps_its_cache_when_it_is_moved_and_updated(session: Session) ->
         require("app-*.*.jar" in cached.tool("explain", "app-1.9.jar"), "explain does not know the jar")
 
 
+def test_a_jar_that_was_gone_at_one_save_is_stored_by_a_later_one(session: Session) -> None:
+    with Cached(session) as cached:
+        command = (str(cached.jdk.tool("java")), "-cp", "app.jar:kept.jar", "Vanishing")
+        cached.tool("warm", *command, "app.jar")
+        require("not stored" in cached.tool("explain"), cached.tool("explain"))
+        write_jar(cached.directory / "kept.jar", class_files())
+        cached.tool("warm", *command)
+        cached.require_whole(*command[1:])
+
+
 def test_options_differ(session: Session) -> None:
     with Cached(session) as cached:
         for options in ("", "-ea", "-da", "-Xmx8m", "-Xmx20g", "-Xint", "-esa", "-XX:+UseBiasedLocking", ""):

@@ -24,7 +24,7 @@ class LazyDigest {
 
 struct ClassNote {
   LazyDigest content, fingerprint;
-  NearSpan<char> source;     // While the origin is Unproven.
+  NearSpan<char> source;     // If a file may hold it, and the cache has no image.
   NearSpan<uint8_t> checks;  // If `has_new_checks`.
   ClassSource origin = ClassSource::Generated;
   bool is_checked = false;

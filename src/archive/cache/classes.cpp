@@ -185,15 +185,19 @@ void note_definition(Class& klass, const ClassLookup& lookup, std::string_view s
   note.origin = lookup.origin;
   note.is_checked = lookup.is_checked;
   if (lookup.content) note.content.set(*lookup.content);
-  if (note.origin == ClassSource::Unproven && (the_store == nullptr || !may_name_file(source))) {
-    note.origin = ClassSource::Generated;
-  }
-  if (note.origin == ClassSource::Unproven) {
+  const bool is_new = the_store != nullptr && lookup.image == nullptr;
+  if (lookup.origin == ClassSource::Library) {
+    note.has_new_image = is_new;
+  } else if (is_new && !klass.is_hidden && may_name_file(source)) {
+    note.has_new_image = true;
     note.source = klass.owner->arena.make_span<char>(source.size());
     std::ranges::copy(source, note.source.begin());
+  } else if (lookup.image == nullptr) {
+    note.origin = ClassSource::Generated;
   }
-  note.has_new_image = the_store != nullptr && lookup.image == nullptr && note.origin != ClassSource::Generated;
-  if (note.has_new_image) the_store->note_miss(kImageCost);
+  // A class that an earlier writer found in no file is looked for again by any later one, but is no reason to start
+  // one.
+  if (note.has_new_image && note.origin != ClassSource::Generated) the_store->note_miss(kImageCost);
   // Each run would otherwise write it into the snapshot's pages.
   if (!options.DumpSnapshot.empty()) fingerprint_of(klass);
 }
