@@ -116,9 +116,9 @@ def test_a_library_class_is_patched(session: Session) -> None:
                   '(String[] arguments) { System.out.println("patched"); } }')
     session.hotspot("javac", "--patch-module", "java.base=patch", "patch/java/util/Timer.java")
     with Cached(session) as cached:
-        for options in ([], ["--patch-module", "java.base=patch"], []):
+        for options in ("", "--patch-module java.base=patch", ""):
             java = str(cached.jdk.tool("java"))
-            outcome = cached.run("dewar", "cache", "warm", java, *options, "java.util.Timer")
+            outcome = cached.run("dewar", "cache", "warm", java, *options.split(), "java.util.Timer")
             require(("patched" in outcome.stdout) == bool(options) and cached.files(), outcome.describe())
 
 

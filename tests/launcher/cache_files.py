@@ -91,8 +91,8 @@ def test_no_room_to_write(session: Session) -> None:
 
 def test_no_usable_home(session: Session) -> None:
     with Cached(session) as cached:
-        for setting in ([], ["HOME="], ["HOME=relative"], ["XDG_CACHE_HOME=relative"], [f"HOME={session.directory}/app.jar"]):
-            cached.wrapper = ["env", "-u", "HOME", "-u", "XDG_CACHE_HOME", *setting]
+        for setting in ("OTHER=", "HOME=", "HOME=relative", "XDG_CACHE_HOME=relative", f"HOME={session.directory}/app.jar"):
+            cached.wrapper = ["env", "-u", "HOME", "-u", "XDG_CACHE_HOME", setting]
             cached.same(*cached.APP)
             expect(cached.run("dewar", "cache", "explain"), 1, stderr="no cache is used: ")
         require([path.name for path in session.directory.iterdir()] == ["app.jar"], "something was written")
@@ -155,7 +155,8 @@ def test_it_holds_no_secret(session: Session) -> None:
         cached.warm(*command)
         contents = b"".join(path.read_bytes() for path in cached.folder.iterdir())
         require(b"Secrets$Template" in contents, "the program's own classes are missing")
-        for trace in (secret.encode(), secret.encode("utf-16-le"), number.to_bytes(4, "little"), number.to_bytes(4, "big")):
+        numbers = (number.to_bytes(4, "little"), number.to_bytes(4, "big"))
+        for trace in (secret.encode(), secret.encode("utf-16-le"), *numbers):
             require(trace not in contents, f"the cache holds {trace!r}")
         cached.environment = {"SECRET": secret[::-1].replace("9", "x"), "NUMBER": "12345678"}
         cached.same(*command)
@@ -174,7 +175,8 @@ def test_the_least_recently_used_goes(session: Session) -> None:
         cached.same(f"-XX:MaxCacheSize={limit}", "-cp", "app.jar", "Third")
         require(programs() == ["Third", "Other"], str(programs()))
         cached.warm("-XX:MaxCacheSize=6k", *cached.APP)
-        require(programs()[0] == "App" and sum(file.stat().st_size for file in cached.files()) <= 6144, cached.tool("list"))
+        total = sum(file.stat().st_size for file in cached.files())
+        require(programs()[0] == "App" and total <= 6 * 1024, cached.tool("list"))
         cached.same(*cached.APP)
 
 

@@ -111,9 +111,14 @@ class Saver {
     const bool is_library = note_of(klass).origin == ClassSource::Library;
     const EntryKey key = is_library ? image_key(content, note_of(klass).is_checked)
                                     : image_key_of_file(image.file(), note_of(klass).is_checked);
+    if (found_images_.contains(key)) {  // Another loader has the same class.
+      note_of(klass).origin = ClassSource::File;
+      return;
+    }
     const Provenance provenance = is_library ? Provenance{.is_found = true} : settle_origin(klass);
     std::vector<uint8_t> value = value_of(ImageEntry{content});
     if (provenance.is_found) {
+      found_images_.insert(key);
       const auto* bytes = reinterpret_cast<const uint8_t*>(&image);
       value.insert(value.end(), bytes, bytes + image.total_size);
     }
@@ -157,6 +162,7 @@ class Saver {
   }
 
   std::unordered_set<uint32_t> missed_forms_;
+  std::unordered_set<EntryKey, EntryKeyHash> found_images_;
   std::unordered_set<std::string_view> stored_names_;
   ClassNews news_;
 };

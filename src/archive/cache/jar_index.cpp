@@ -2,7 +2,6 @@
 #include "archive/cache/jar_index.h"
 
 #include <algorithm>
-#include <cstring>
 #include <string>
 
 namespace dewar {
@@ -43,7 +42,7 @@ constexpr uint16_t kStored = 0;
 template <typename Record>
 Record record_at(std::string_view bytes) {
   Record record;
-  std::memcpy(&record, bytes.data(), sizeof record);
+  bytes.copy(reinterpret_cast<char*>(&record), sizeof record);
   return record;
 }
 

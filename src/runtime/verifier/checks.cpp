@@ -2,6 +2,7 @@
 #include "runtime/verifier/checks.h"
 
 #include <cstring>
+#include <memory>
 
 #include "base/sizes.h"
 
@@ -32,7 +33,7 @@ T take(Bytes& checks) {
 
 void put_text(std::vector<uint8_t>& checks, std::string_view file, Question::ClassName text) {
   if (!text) return put(checks, kOwnName);
-  size_t offset = address_of(text->data()) - address_of(file.data());
+  size_t offset = address_of(std::to_address(text->begin())) - address_of(&file.front());
   if (offset >= file.size()) offset = file.find(*text);
   const bool is_literal = offset == std::string_view::npos;
   put<uint32_t>(checks, is_literal ? kLiteral : offset);

@@ -38,8 +38,8 @@ public class DirectLinks {
         try {
             System.out.println(label + ": " + action.get());
         } catch (Throwable error) {
-            System.out.println(label + ": " + error + " / " + error.getCause() + " at " + error.getStackTrace()[0].getMethodName()
-                    .replaceAll(".*", error instanceof Error ? "" : "$0"));
+            String place = error instanceof Error ? "" : " at " + error.getStackTrace()[0].getMethodName();
+            System.out.println(label + ": " + error + " / " + error.getCause() + place);
         }
     }
 
@@ -110,11 +110,13 @@ public class DirectLinks {
         }
     }
 
-    static void concatenations(boolean z, byte b, char c, short s, int i, long l, float f, double d, String t, Object o) {
+    static void concatenations(boolean z, byte b, char c, short s, int i, long l, float f, double d,
+            String t, Object o) {
         note(z + "," + b + "," + c + "," + s + "," + i + "," + l + "," + f + "," + d + "," + t + "," + o);
         note("<" + z + b + c + s + i + l + f + d + t + o + ">");
-        for (String text : List.of("" + z, "" + b, "" + c, "" + s, "" + i, "" + l, "" + f, "" + d, "" + t, "" + o, "a" + t,
-                t + "b", t + o, "a" + i, l + "b", t + c, "\u4e00" + t + "\0\ud83d\ude00", "\1" + t + "\2", "a" + f + "b")) {
+        for (String text : List.of("" + z, "" + b, "" + c, "" + s, "" + i, "" + l, "" + f, "" + d, "" + t,
+                "" + o, "a" + t, t + "b", t + o, "a" + i, l + "b", t + c,
+                "\u4e00" + t + "\0\ud83d\ude00", "\1" + t + "\2", "a" + f + "b")) {
             System.out.print(text + "|");
         }
         note(("" + z == String.valueOf(z)) + " " + ("" + t == t) + " " + (t + "" + t).length());
@@ -158,7 +160,8 @@ public class DirectLinks {
 
     public static void main(String[] arguments) {
         lambdas(true, (byte) -1, 'c', (short) -2, 3, 4L << 33, 5.5f, 6.25, new int[] {7});
-        concatenations(true, (byte) -128, 'x', (short) -9, Integer.MIN_VALUE, Long.MIN_VALUE, 1e10f, -0.0, "text", List.of());
+        concatenations(true, (byte) -128, 'x', (short) -9, Integer.MIN_VALUE, Long.MIN_VALUE, 1e10f, -0.0,
+                "text", List.of());
         concatenations(false, (byte) 0, '\u20ac', (short) 9, 0, 1, Float.NaN, 1e-9, "", "\u00e9");
         concatenations(false, (byte) 1, '\u00ff', (short) 1, 1, 1, 1, 1, null, null);
         records();

@@ -19,7 +19,9 @@ public class JarEntries {
         long left = 0;
         try (InputStream in = zip.getInputStream(entry)) {
             byte[] buffer = new byte[step + 3];
-            for (int count; (count = in.read(buffer, 3, step)) >= 0; left += in.available()) crc.update(buffer, 3, count);
+            for (int count; (count = in.read(buffer, 3, step)) >= 0; left += in.available()) {
+                crc.update(buffer, 3, count);
+            }
             return Long.toHexString(crc.getValue()) + " " + in.read() + (entry.getSize() < 8000 ? " " + left : "");
         } catch (IOException error) {
             return error.toString();
@@ -42,7 +44,8 @@ public class JarEntries {
             }
             // An inflater goes back to the pool in mid-stream, and two are in use at once.
             try (InputStream abandoned = zip.getInputStream(zip.getEntry("4-8191"))) {
-                System.out.println(abandoned.read() + " " + abandoned.skip(50) + " " + read(zip, zip.getEntry("4-100"), 7));
+                System.out.println(abandoned.read() + " " + abandoned.skip(50));
+                System.out.println(read(zip, zip.getEntry("4-100"), 7));
                 System.out.println(abandoned.read() + " " + abandoned.available());
             }
             System.out.println(read(zip, zip.getEntry("256-100"), 7));
