@@ -10,14 +10,12 @@ namespace dewar::compiler {
 
 constinit thread_local Arena* Arena::current_ = nullptr;
 
-Arena::Arena() {
-  CHECK(current_ == nullptr);
-  current_ = this;
-}
+Arena::Arena(std::span<char> first)
+    : outer_(std::exchange(current_, this)), top_(address_of(first.data())), end_(top_ + first.size()) {}
 
 Arena::~Arena() {
   for (const std::span<char> chunk : chunks_) unmap_memory(chunk.data(), chunk.size());
-  current_ = nullptr;
+  current_ = outer_;
 }
 
 void Arena::grow(size_t bytes) {

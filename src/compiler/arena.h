@@ -11,10 +11,11 @@
 
 namespace dewar::compiler {
 
-// While one exists, it is its thread's current arena.
+// A thread's newest is its current arena.
 class Arena {
  public:
-  Arena();
+  // It uses `first`, which is 8-aligned, before any memory of its own.
+  explicit Arena(std::span<char> first = {});
   ~Arena();
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
@@ -35,6 +36,7 @@ class Arena {
   void grow(size_t bytes);
 
   static constinit thread_local Arena* current_;
+  Arena* outer_;
   std::vector<std::span<char>> chunks_;
   uintptr_t top_ = 0;
   uintptr_t end_ = 0;

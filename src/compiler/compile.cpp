@@ -21,10 +21,6 @@ namespace {
 // Written only while its thread is Running, and read by others only inside a pause.
 const Program* program_in_progress = nullptr;
 
-std::string title_of(const Method& method, uint32_t entry_pc) {
-  return entry_pc == kMethodEntry ? qualified_name(method) : format("{} @{}", qualified_name(method), entry_pc);
-}
-
 void write_perf_map(const CompiledCode& code) {
   static const int file = [] {
     const int opened =
@@ -49,22 +45,9 @@ void report(const Method& method, uint32_t entry_pc, int64_t start, FunctionRef<
 // Null if the program has changed meanwhile; the method is then asked for again if it stays hot.
 std::expected<CompiledCode*, std::string_view> run_stages(Thread& thread, Program& program, Method& method,
                                                           uint32_t entry_pc) {
-  Graph graph{wanted_effort(method)};
-  if (const std::string_view failure = Builder(graph, program, method).build(entry_pc); !failure.empty()) {
+  Artefact artefact{.method = &method, .entry_pc = entry_pc, .effort = wanted_effort(method)};
+  if (const std::string_view failure = produce(thread, program, artefact); !failure.empty()) {
     return std::unexpected(failure);
-  }
-  optimize({method, graph, program});
-  const bool has_flexible_shifts = program.has(CpuFeature::Shifts);
-  Artefact artefact{.method = &method,
-                    .entry_pc = entry_pc,
-                    .effort = graph.effort,
-                    .assumptions = program.assumptions(),
-                    .mortal_classes = program.mortal_classes()};
-  {
-    const SafeRegion safe(thread);
-    if (!generate_code(graph, allocate_registers(graph), has_flexible_shifts, artefact)) {
-      return std::unexpected("its code would be too large");
-    }
   }
   const std::expected<CompiledCode*, InstallFailure> code = install(artefact);
   if (code || code.error() == InstallFailure::Outdated) return code.value_or(nullptr);
@@ -75,6 +58,25 @@ std::expected<CompiledCode*, std::string_view> run_stages(Thread& thread, Progra
 }
 
 }  // namespace
+
+std::string title_of(const Method& method, uint32_t entry_pc) {
+  return entry_pc == kMethodEntry ? qualified_name(method) : format("{} @{}", qualified_name(method), entry_pc);
+}
+
+std::string_view produce(Thread& thread, Program& program, Artefact& artefact) {
+  Method& method = *artefact.method;
+  Graph graph{artefact.effort};
+  if (const std::string_view failure = Builder(graph, program, method).build(artefact.entry_pc); !failure.empty()) {
+    return failure;
+  }
+  optimize({method, graph, program});
+  const bool has_flexible_shifts = program.has(CpuFeature::Shifts);
+  artefact.assumptions = program.assumptions();
+  artefact.mortal_classes = program.mortal_classes();
+  const SafeRegion safe(thread);
+  return generate_code(graph, allocate_registers(graph), has_flexible_shifts, artefact) ? ""
+                                                                                        : "its code would be too large";
+}
 
 void compile(Thread& thread, Method& method, uint32_t entry_pc) {
   const int64_t start = monotonic_nanoseconds();
@@ -94,10 +96,14 @@ void compile(Thread& thread, Method& method, uint32_t entry_pc) {
   }
   report(method, entry_pc, start,
          [&] { return format("{}, {} + {} bytes", name_of(code->effort), code->code_bytes, code->record_bytes); });
-  if (options.WritePerfMap) write_perf_map(*code);
-  if (matches_method_pattern(options.PrintMachineCode, method.holder->name(), method.name())) {
-    write_output(format("--- {}\n{}", title_of(method, entry_pc),
-                        disassemble({pointer_to<uint8_t>(code->start), code->code_bytes})));
+  show_code(*code);
+}
+
+void show_code(const CompiledCode& code) {
+  if (options.WritePerfMap) write_perf_map(code);
+  if (matches_method_pattern(options.PrintMachineCode, code.method->holder->name(), code.method->name())) {
+    write_output(format("--- {}\n{}", title_of(*code.method, code.entry_pc),
+                        disassemble({pointer_to<uint8_t>(code.start), code.code_bytes})));
   }
 }
 

@@ -9,6 +9,7 @@
 #include "compiler/compile_queue.h"
 #include "compiler/history.h"
 #include "compiler/profile.h"
+#include "compiler/stored/class_index.h"
 #include "runtime/upcalls.h"
 
 namespace dewar {
@@ -47,6 +48,7 @@ void discard_code_of(FunctionRef<bool(const Class&)> is_dead) {
   compiler::forget_traps(is_dead);
   compiler::free_code_of(is_dead);
   compiler::forget_profiles(is_dead);
+  compiler::unindex_classes(is_dead);
 }
 
 }  // namespace dewar

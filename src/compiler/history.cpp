@@ -49,11 +49,22 @@ void clear(Method& method, Count count) {
   __atomic_fetch_and(&method.compiler_history, ~(0xffU << static_cast<int>(count)), __ATOMIC_RELAXED);
 }
 
-void record_trap(Method& method, uint32_t pc, Trap trap) {
+void record_trap(Method& method, uint32_t pc, Trap trap) { record_traps(method, pc, bit_of(trap)); }
+
+void record_traps(Method& method, uint32_t pc, uint32_t mask) {
   Traps& table = traps();
   const Locked locked(table.lock);
-  table.masks[{&method, pc}] |= bit_of(trap);
+  table.masks[{&method, pc}] |= mask;
   add_trait(method, kHasTraps);
+}
+
+void for_each_trap(const Method& method, FunctionRef<void(uint32_t pc, uint32_t mask)> visit) {
+  Traps& table = traps();
+  const Locked locked(table.lock);
+  for (auto entry = table.masks.lower_bound({&method, 0}); entry != table.masks.end() && entry->first.first == &method;
+       ++entry) {
+    visit(entry->first.second, entry->second);
+  }
 }
 
 bool has_trapped(const Method& method, uint32_t pc, Trap trap) {

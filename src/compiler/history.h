@@ -37,6 +37,9 @@ uint32_t increment(Method& method, Count count);
 void clear(Method& method, Count count);
 
 void record_trap(Method& method, uint32_t pc, Trap trap);
+// A mask has a bit for each Trap.
+void record_traps(Method& method, uint32_t pc, uint32_t mask);
+void for_each_trap(const Method& method, FunctionRef<void(uint32_t pc, uint32_t mask)> visit);
 bool has_trapped(const Method& method, uint32_t pc, Trap trap);
 void forget_traps(FunctionRef<bool(const Class&)> is_dead);
 

@@ -10,6 +10,7 @@
 #include "compiler/code/code_cache.h"
 #include "compiler/compile_queue.h"
 #include "compiler/history.h"
+#include "compiler/stored/warm_up.h"
 
 namespace dewar::compiler {
 namespace {
@@ -62,6 +63,7 @@ void note_deoptimization(CompiledCode& code, Trap trap) {
   }
   Method& method = *code.method;
   if (load_relaxed(code.state) != CompiledCode::State::Current || has_trait(method, kExcluded)) return;
+  note_stored_deoptimization(code, trap);
   const uint32_t doublings = std::min(count_of(method, Count::Recompilations), kMostDoublings);
   const auto patience = std::min(kDeoptimizationsPerCompilation, static_cast<uint32_t>(options.OptimizeThreshold));
   if ((fetch_add(code.deoptimizations, 1) + 1) % (patience << doublings) != 0) return;
@@ -89,7 +91,10 @@ bool note_heat(Thread& thread, CompiledCode& code) {
   if (load_relaxed(code.state) != CompiledCode::State::Current) return true;
   Method& method = *code.method;
   if (has_trait(method, kExcluded)) return false;
-  if (wanted_effort(method) <= code.effort) {
+  if (const std::optional<bool> has_better_code = use_stored_full_code(thread, code)) return *has_better_code;
+  if (code.effort == Effort::Full) {
+    if (!exchange(code.is_stale, true)) want_effort(method, Effort::Profiling);
+  } else if (wanted_effort(method) <= code.effort) {
     want_effort(method, code.effort == Effort::Quick ? Effort::Profiling : Effort::Full);
   }
   // Each further overflow makes the request more urgent.
@@ -110,6 +115,7 @@ using namespace compiler;  // NOLINT(google-build-using-namespace)
 
 void method_needs_attention(Thread& thread, Method& method, bool is_first_call) {
   if (!may_compile(method)) return store_release(method.countdown, Method::kNotCounting);
+  if (continue_warm_up(thread, method, threshold())) return;
   // Each further expiry makes the request more urgent.
   store_release(method.countdown, threshold());
   if (is_first_call && options.UseInterpreter) return;
@@ -126,10 +132,12 @@ uintptr_t loop_needs_attention(Thread& thread, Method& method, uint32_t pc) {
   if (!options.UseOnStackReplacement) return 0;
   const auto current_code = [&] { return has_trait(method, kHasReplacement) ? find_code(method, pc) : nullptr; };
   const CompiledCode* code = current_code();
+  if (code == nullptr && warm_up_loop(thread, method, pc, count_of(method, Count::LoopSamples))) code = current_code();
   // Half as many samples again as run the countdown out.
   const auto enough = static_cast<uint32_t>(std::clamp(threshold() / kCallsPerLoopSample * 3 / 2, 1, int{UINT8_MAX}));
   if (code == nullptr && increment(method, Count::LoopSamples) >= enough && may_compile(method)) {
     clear(method, Count::LoopSamples);
+    want_stored_loop(method, pc);
     ask_for_code(thread, method, pc);
     code = current_code();
   }

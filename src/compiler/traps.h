@@ -14,7 +14,7 @@ enum class Trap : uint8_t {
   DivideByZero,
   Speculation,    // A class differs from the one that the site had seen.
   Unreached,      // The code had never run, or could not be linked.
-  Uninitialized,  // A class must be initialised first.
+  Uninitialized,  // A class must be initialised first, or a site linked.
   Hoisted,        // A check that was moved out of a loop.
   Intrinsic,      // A case that an intrinsic leaves to the library's method.
   Exception,      // A handler that was not compiled may be wanted.

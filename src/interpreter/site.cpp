@@ -175,10 +175,8 @@ Throws<Site> link_site(Thread& thread, Method& method, uint32_t pc) {
   const Site linked = linked_copy(site, link);
   Class* needed = class_to_initialize(instruction.op(), linked);
   if (needed != nullptr) TRY(initialize_class(thread, needed));
-  if (needed == nullptr || needed->is_initialized()) {
-    store_relaxed(site.record, linked.record);
-    store_release(site.link, linked.link);
-  }
+  store_relaxed(site.record, linked.record);
+  if (needed == nullptr || needed->is_initialized()) store_release(site.link, linked.link);
   return linked;
 }
 

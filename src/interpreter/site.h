@@ -9,8 +9,8 @@ namespace dewar {
 struct alignas(8) Site {
   static constexpr uint32_t kVolatile = 1U << 31;
 
-  // Null or 0 until the instruction has first run to its end of linking, so `link` also tells what has ever run.
-  // It is stored last, with release. A site that needs its class initialised stays unlinked until that is complete.
+  // Null or 0 until the instruction has first run to its end of linking, so `record` also tells what has ever run.
+  // `link` is stored last, with release. A site that needs its class initialised has none until that is complete.
   //
   //   op                       record            link
   //   Get*, Put*               Field             offset, with kVolatile added for a volatile Put
@@ -41,6 +41,11 @@ struct alignas(8) Site {
   }
 };
 static_assert(sizeof(Site) == 24);
+
+// Whether the site's `cache` and the fields after it hold the classes that it has seen.
+constexpr bool notes_receivers(Op op) {
+  return op == Op::InvokeVirtual || op == Op::InvokeInterface || op == Op::CheckCast || op == Op::InstanceOf;
+}
 
 // Resolves the site of the instruction at `pc`, with that instruction's linking checks, and initialises a class if
 // it must. Returns a linked copy, even where the site itself has to stay unlinked.

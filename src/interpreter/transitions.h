@@ -17,6 +17,7 @@ extern CompiledCall call_compiled;
 // The countdown of a method without compiled code is at zero: on its first call, just after translation, or because it
 // is hot. The compiler sets the countdown anew, or leaves it at zero and sets `compiled`. It later sets it to zero to
 // install code. Called with the method's frame on top, before its first instruction, so it may wait for the code.
+// This and loop_needs_attention() may run Java code, and leave an exception pending.
 void method_needs_attention(Thread& thread, Method& method, bool is_first_call);
 
 // The top frame has taken kLoopSampleInterval more backward branches (or, as the count is the thread's, it took the

@@ -25,6 +25,13 @@ enum class Shape : uint8_t {
 
 enum class ClassState : uint8_t { Loaded, Linked, Initializing, Failed, Initialized };
 
+// Where its class file came from.
+enum class ClassOrigin : uint8_t {
+  Generated,  // Or not known. The program may have put its own data there.
+  File,
+  Archive,  // A jar or the module image, which nobody writes while the program runs.
+};
+
 // Adjacent reference fields.
 struct ReferenceRun {
   uint32_t offset;
@@ -86,8 +93,14 @@ struct alignas(8) Class {
   bool is_cloneable = false;
   bool has_default_methods = false;  // Declared here or by a superinterface.
   uint8_t bias_revocations = 0;
+  ClassOrigin origin = ClassOrigin::Generated;
+  uint32_t defined_at = 0;  // See runtime/classes/timeline.h.
+  uint32_t initialized_at = 0;
 
-  uint32_t dependents = 0;  // The compiler's own.
+  // The compiler's own.
+  uint32_t dependents = 0;
+  uint32_t compiler_notes = 0;
+  Near<Class> next_in_index;
 
   // Internal form: "java/lang/String", "[I", "int"; a hidden class's ends in "+0x...", which users see as "/0x...".
   [[nodiscard]] std::string_view name() const { return {name_text, name_length}; }

@@ -6,6 +6,7 @@
 #include "base/options.h"
 #include "compiler/history.h"
 #include "compiler/policy.h"
+#include "compiler/stored/stored_profile.h"
 #include "model/slot.h"
 
 namespace dewar::compiler {
@@ -51,6 +52,7 @@ void Builder::fail(std::string_view reason) {
 
 MethodFlow& Builder::flow_of(Method& method, uint32_t entry_pc) {
   if (const auto found = flow_by_method_.find(&method); found != flow_by_method_.end()) return *found->second;
+  recall_history(method);
   MethodFlow& flow = *flows_.emplace_back(std::make_unique<MethodFlow>(program, method, entry_pc, prunes_));
   if (entry_pc == 0) flow_by_method_[&method] = &flow;
   return flow;
@@ -86,6 +88,7 @@ void Builder::take_replaced_frame(MethodFlow& flow, uint32_t pc, std::span<Node*
 }
 
 Node* Builder::walk(Method& method, MethodFlow& flow, std::span<Node*> registers) {
+  program.enter(method);
   Scope scope{scope_, method, flow, registers, make_array<Scope::Target>(flow.flow.blocks().size())};
   start_scope(scope);
   go_to(scope, flow.flow.blocks()[flow.order()[0]].start);

@@ -68,6 +68,9 @@ class Builder : public Editor {
   void leave(List<Edge>& edges, Node* value);
   // Continues in a block that all the edges lead to. Returns their first value.
   Node* join(std::span<const Edge> edges);
+  // Gives 0 for null, and else what `build` makes.
+  Node* unless_null(Node* object, FunctionRef<Node*()> build);
+  void only_if(const Check& check, FunctionRef<void()> build);
   Type type_of(const Node* value) const;
   Snapshot* before();
 
@@ -145,7 +148,20 @@ class Builder : public Editor {
   Node* build_field_access(const Instruction& instruction, Field& field);
   Node* build_multi_array(const Instruction& instruction, Class* array_class);
 
+  // late_sites.cpp
+  struct LinkedSite {
+    Node* record;
+    Node* link;
+  };
+  LinkedSite require_linked(const Instruction& instruction);
+  Node* build_late_site(const Instruction& instruction);
+  Node* build_late_field_access(const Instruction& instruction, const LinkedSite& site);
+  Node* build_late_call(const Instruction& instruction, const LinkedSite& site);
+  Node* build_late_type_test(const Instruction& instruction);
+
   // calls.cpp
+  List<Node*> arguments_of(const Instruction& instruction);
+  Node* call_indirectly(Node* target, bool selects, List<Node*>& arguments, Kind result);
   Node* build_call(const Instruction& instruction, const SiteFacts& site);
   Node* build_handle_call(Op op, List<Node*>& arguments, Kind result);
   Node* call_selected(Method* resolved, const SiteFacts& site, Arguments arguments);

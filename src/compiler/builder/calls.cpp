@@ -46,10 +46,15 @@ Node* Builder::call_java(Opcode op, Method* method, Arguments arguments, uint16_
   return finish_call(call, kind_of(method->result));
 }
 
-Node* Builder::build_call(const Instruction& instruction, const SiteFacts& site) {
+List<Node*> Builder::arguments_of(const Instruction& instruction) {
   List<Node*> arguments;
   arguments.reserve(instruction.inputs().size() + 1);
   for (size_t position = 0; position < instruction.inputs().size(); ++position) arguments.push_back(input(position));
+  return arguments;
+}
+
+Node* Builder::build_call(const Instruction& instruction, const SiteFacts& site) {
+  List<Node*> arguments = arguments_of(instruction);
   auto* method = static_cast<Method*>(site.record);
   switch (instruction.op()) {
     case Op::InvokeStatic: require_initialized(method->holder); return call_exactly(method, arguments);
@@ -90,6 +95,10 @@ Node* Builder::build_handle_call(Op op, List<Node*>& arguments, Kind result) {
     source = load_reference(load_reference(source, KnownField::MethodHandle_form), KnownField::LambdaForm_vmentry);
   }
   Node* target = load_fixed(BasicType::Int, source, offset_of(KnownField::MemberName_target), kUnaliased);
+  return call_indirectly(target, selects, arguments, result);
+}
+
+Node* Builder::call_indirectly(Node* target, bool selects, List<Node*>& arguments, Kind result) {
   if (selects) {
     target = call_leaf(Routine::TrySelectMethod, Kind::Int, {class_of(arguments[0]), target}, kNoEffect);
     guard({Predicate::NotEqual, target, graph.integer(0)}, Trap::Intrinsic);

@@ -16,6 +16,27 @@ Check Builder::is_instance(Node* object, Class* klass, uint16_t flags) {
   return {Predicate::Instance, object, graph.record(klass), flags};
 }
 
+Node* Builder::unless_null(Node* object, FunctionRef<Node*()> build) {
+  List<Edge> results;
+  const Fork ways = fork(!is_non_null(object));
+  block = ways.yes;
+  leave(results, graph.integer(0));
+  block = ways.no;
+  leave(results, build());
+  return join(results);
+}
+
+void Builder::only_if(const Check& check, FunctionRef<void()> build) {
+  List<Edge> done;
+  const Fork ways = fork(!check);
+  block = ways.no;
+  build();
+  leave(done, nullptr);
+  block = ways.yes;
+  leave(done, nullptr);
+  join(done);
+}
+
 void Builder::deoptimize(Trap trap, Snapshot* state, Node* exception) {
   Node* node = graph.new_node(Opcode::Deoptimize, Kind::None, Arguments(&exception, exception != nullptr ? 1 : 0));
   node->trap = trap;

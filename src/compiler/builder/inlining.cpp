@@ -81,6 +81,7 @@ std::string_view Builder::reason_not_to_inline(Method& callee, float share) {
     return "it is too large";
   }
   if (translate(callee) == nullptr) return "it cannot be translated";
+  if (!program.may_enter(callee)) return "its code may not be stored";
   const MethodFlow& flow = flow_of(callee);
   if (flow.is_irreducible) return "its control flow is unusual";
   if (is_forced || flow.size <= kTrivialSize) return {};

@@ -110,6 +110,7 @@ Node* Builder::build_linked(const Instruction& instruction) {
   const bool is_unreached =
       scope_->flow.prunes && program.has_never_run(method, instruction) && may_speculate(Trap::Unreached);
   const SiteFacts site = is_unreached ? SiteFacts{} : program.site(method, instruction);
+  if (site.is_late) return build_late_site(instruction);
   if (site.record == nullptr) {
     deoptimize(Trap::Unreached, before());
     return nullptr;
@@ -133,6 +134,7 @@ Node* Builder::build_linked(const Instruction& instruction) {
 Node* Builder::build_type_test(const Instruction& instruction) {
   Node* object = input(0);
   const SiteFacts site = program.site(scope_->method, instruction);
+  if (site.is_late) return build_late_type_test(instruction);
   auto* klass = static_cast<Class*>(site.record);
   if (klass == nullptr) {
     // Null needs no resolution, so the class may never be loaded.
@@ -225,14 +227,7 @@ void Builder::build_finalizer_check(Node* object) {
   if (!Program::has_trapped(root_, outermost->step->instruction.pc(), Trap::Finalizer)) {
     return guard(has_none, Trap::Finalizer);
   }
-  List<Edge> done;
-  const Fork ways = fork(has_none);
-  block = ways.no;
-  call_routine(Routine::RegisterFinalizer, Kind::None, {object});
-  leave(done, nullptr);
-  block = ways.yes;
-  leave(done, nullptr);
-  join(done);
+  only_if(!has_none, [&] { call_routine(Routine::RegisterFinalizer, Kind::None, {object}); });
 }
 
 }  // namespace dewar::compiler

@@ -71,6 +71,8 @@ void Builder::count_class(Node* object) {
 }
 
 void Builder::add_heat(uint16_t amount, Snapshot* state, bool may_leave) {
+  // Stored code was made for another run, and without this one's data, so it keeps a slow count even at full effort.
+  if (graph.effort == Effort::Full && program.is_for_next_run()) amount = 1;
   if (amount == 0) return;
   Node* node = append(graph.new_node(Opcode::Heat, Kind::None));
   node->method = &root_;

@@ -43,10 +43,21 @@ struct Symbol {
     StressCounter,  // Its address.
   };
 
+  // A Number means the same in every run. Stored code finds each of the others again.
+  enum class Subject : uint8_t { Number, Class, Method, Object };
+  enum class Number : uint64_t {};
+
   Kind kind;
+  Subject subject_is = Subject::Number;
   uintptr_t subject = 0;
 
-  Symbol(Kind symbol_kind, const void* record) : kind(symbol_kind), subject(address_of(record)) {}
+  explicit Symbol(Kind symbol_kind) : kind(symbol_kind) {}
+  Symbol(Kind symbol_kind, const Class* klass)
+      : kind(symbol_kind), subject_is(Subject::Class), subject(address_of(klass)) {}
+  Symbol(Kind symbol_kind, const Method* method)
+      : kind(symbol_kind), subject_is(Subject::Method), subject(address_of(method)) {}
+  Symbol(Kind symbol_kind, const Handle* object)
+      : kind(symbol_kind), subject_is(Subject::Object), subject(address_of(object)) {}
   template <typename Id>
     requires std::is_enum_v<Id>
   Symbol(Kind symbol_kind, Id id) : kind(symbol_kind), subject(static_cast<uintptr_t>(id)) {}

@@ -9,6 +9,9 @@ namespace dewar::compiler {
 
 enum class InstallFailure : uint8_t { Outdated, NoRoom };
 
+// For any kind but CallSiteTarget.
+bool holds_now(const Assumption& assumption);
+
 // Checks the assumptions, applies the relocations, and makes the code the one that its method or loop runs. The caller
 // is Running; no safepoint.
 std::expected<CompiledCode*, InstallFailure> install(const Artefact& artefact);

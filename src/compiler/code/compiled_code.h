@@ -52,8 +52,11 @@ struct CompiledCode {
   [[nodiscard]] const compiler::ExitEntry* find_exit(uintptr_t return_address) const;
   [[nodiscard]] compiler::ExitMap exit_at(uintptr_t return_address) const;
   [[nodiscard]] compiler::FrameMap frame_at(uint32_t offset) const { return compiler::FrameMap(&maps[offset]); }
+  // Stored code may have inlined a method that this run has not translated yet.
   [[nodiscard]] Method* method_of(const compiler::FrameMap& frame) const {
-    return pointer_to<Method>(map_symbols[frame.method_symbol]);
+    auto* inlined = pointer_to<Method>(map_symbols[frame.method_symbol]);
+    if (load_acquire(inlined->code) == nullptr) translate(*inlined);
+    return inlined;
   }
 };
 

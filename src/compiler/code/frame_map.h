@@ -32,6 +32,12 @@ struct ExitFlags {
 };
 static_assert(sizeof(ExitFlags) == 1 && static_cast<int>(Trap::Improved) < 16);
 
+template <typename Container>
+void append_number(Container& bytes, uint64_t number) {
+  for (; number >= 0x80; number >>= 7) bytes.push_back(static_cast<uint8_t>(number | 0x80));
+  bytes.push_back(static_cast<uint8_t>(number));
+}
+
 class MapReader {
  public:
   explicit MapReader(const uint8_t* at) : at_(at) {}
@@ -50,6 +56,12 @@ class MapReader {
     std::memcpy(&value, std::exchange(at_, at_ + sizeof value), sizeof value);
     return value;
   }
+  // A length, and that many bytes.
+  Bytes run() {
+    const size_t length = number();
+    return {std::exchange(at_, at_ + length), length};
+  }
+  [[nodiscard]] const uint8_t* position() const { return at_; }
 
  private:
   const uint8_t* at_;

@@ -48,10 +48,8 @@ static_assert(offsetof(Root, object) == 0);
 // False if an assumption that no run can break does not hold in this one.
 bool gather_dependencies(const Artefact& artefact, Linker& linker, List<Dependency>& dependencies) {
   for (const Assumption& assumption : artefact.assumptions) {
-    if (assumption.kind == Assumption::Kind::Initialized) {
-      if (!assumption.klass->is_initialized()) return false;
-    } else if (assumption.kind == Assumption::Kind::Processor) {
-      if (!processor_has(assumption.feature)) return false;
+    if (assumption.kind == Assumption::Kind::Initialized || assumption.kind == Assumption::Kind::Processor) {
+      if (!holds_now(assumption)) return false;
     } else if (assumption.kind == Assumption::Kind::CallSiteTarget) {
       dependencies.push_back({.kind = assumption.kind,
                               .call_site = linker.root_of(assumption.call_site),
@@ -105,6 +103,12 @@ void publish(Registry& registry, CompiledCode& code) REQUIRES(registry.lock) {
 }
 
 }  // namespace
+
+bool holds_now(const Assumption& assumption) {
+  if (assumption.kind == Assumption::Kind::Initialized) return assumption.klass->is_initialized();
+  if (assumption.kind == Assumption::Kind::Processor) return processor_has(assumption.feature);
+  return still_holds({.kind = assumption.kind, .klass = assumption.klass, .method = assumption.method});
+}
 
 std::expected<CompiledCode*, InstallFailure> install(const Artefact& artefact) {
   Linker linker;

@@ -9,6 +9,7 @@
 #include "compiler/compiler.h"
 #include "compiler/history.h"
 #include "compiler/policy.h"
+#include "compiler/stored/class_index.h"
 #include "gc/access.h"
 #include "runtime/threads/threads.h"
 #include "runtime/upcalls.h"
@@ -195,6 +196,7 @@ size_t committed_code_bytes() {
 namespace dewar {
 
 void class_defined(Thread& thread, Class& klass) {
+  compiler::index_class(klass);
   compiler::invalidate_broken(thread, [&](const auto& visit) {
     for (const Class* super = klass.super; super != nullptr; super = super->super) visit(super->dependents);
   });

@@ -90,7 +90,8 @@ Node* Editor::simplify_load(Node* node) {
   if (node->has(kArrayLength)) {
     if (base->is(Opcode::NewArray)) return base->inputs[0];
     const bool is_known = base->is(Opcode::ObjectConstant) && base->handle->klass->is_array();
-    return is_known ? graph.integer(Program::length_of(base->handle)) : node;
+    const std::optional<int32_t> length = is_known ? program.length_of(base->handle) : std::nullopt;
+    return length ? graph.integer(*length) : node;
   }
   if (node->field == nullptr && node->has(kImmutable)) {
     if (base->is(Opcode::RecordConstant) && node->value == kMirrorOffset)

@@ -117,11 +117,11 @@ Node* Graph::constant(Kind kind, int64_t bits) {
   return node;
 }
 
-Node* Graph::record(void* address) {
-  Node*& node = subjects_[address];
+Node* Graph::record(Class* klass) {
+  Node*& node = subjects_[klass];
   if (node == nullptr) {
     node = new_node(Opcode::RecordConstant, Kind::Int);
-    node->subject = address;
+    node->klass = klass;
   }
   return node;
 }

@@ -74,7 +74,7 @@ class Graph {
   Node* constant(Kind kind, int64_t bits);
   Node* integer(int32_t number) { return constant(Kind::Int, number); }
   Node* null() { return constant(Kind::Reference, 0); }
-  Node* record(void* address);
+  Node* record(Class* klass);
   Node* object(Handle* handle);
 
   [[nodiscard]] uint32_t node_count() const { return node_count_; }

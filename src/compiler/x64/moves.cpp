@@ -32,7 +32,7 @@ void Emitter::load_constant(Location to, const Node* constant) {
     relocate({Symbol::Kind::Root, constant->handle});
   } else if (constant->is(Opcode::RecordConstant)) {
     mov(target.cvt32(), kPlaceholder);
-    relocate({Symbol::Kind::Record, constant->subject});
+    relocate({Symbol::Kind::Record, constant->klass});
   } else if (constant->value == 0) {
     xor_(target.cvt32(), target.cvt32());
   } else {

@@ -34,7 +34,7 @@ Flags Emitter::emit_test(Target& holds, Target& fails) {
       break;
     case Predicate::Calm:
       dec(dword[Xbyak::RegExp(kPlaceholder)]);
-      relocate({Symbol::Kind::StressCounter, nullptr});
+      relocate(Symbol(Symbol::Kind::StressCounter));
       flags = Flags::NoSign;
       break;
     default: flags = emit_type_test(yes, no);

@@ -23,6 +23,7 @@ HANDLER(sample_loop) {
   if (thread.poll_requested() && !thread.poll_and_deliver().ok()) GO_TO(unwind);
   if (!options.UseCompiler) DISPATCH();
   const uintptr_t code = loop_needs_attention(thread, *frame->method, offset_in_method(frame, pc));
+  if (thread.pending_exception != nullptr) GO_TO(unwind);
   if (code == 0 || !may_enter_compiled_code(thread, frame)) DISPATCH();
 
   frame->is_replaced = 1;

@@ -59,6 +59,7 @@ HANDLER(enter_compiled) {
   if (thread.poll_requested() && !thread.poll_and_deliver().ok()) return frame;
   if (load_relaxed(method.countdown) == 0 && load_relaxed(method.compiled) == nullptr) {
     method_needs_attention(thread, method, !exchange(method.has_run, true));
+    if (thread.pending_exception != nullptr) return frame;
   }
   return nullptr;
 }

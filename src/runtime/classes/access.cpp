@@ -28,14 +28,6 @@ Class* settle_nest_host(Class* klass, Class* claimed) {
   return klass->nest_host;
 }
 
-// Null if the host has yet to be loaded.
-Class* peek_nest_host(Class* klass) {
-  if (Class* host = load_acquire(klass->nest_host)) return host;
-  const uint16_t index = nest_host_index(*klass);
-  Class* claimed = index != 0 ? peek_class(klass, index) : nullptr;
-  return index == 0 || claimed != nullptr ? settle_nest_host(klass, claimed) : nullptr;
-}
-
 std::string module_title(Thread& thread, const Class& klass) {
   const std::string_view name = module_name_of(klass);
   if (!name.empty()) return format("module {}", name);
@@ -73,6 +65,13 @@ bool lists_class(const ClassImage& image, Bytes attribute, std::string_view name
     if (image.tag(index) == ConstantTag::Class && image.indirect_text(index) == name) return true;
   }
   return false;
+}
+
+Class* peek_nest_host(Class* klass) {
+  if (Class* host = load_acquire(klass->nest_host)) return host;
+  const uint16_t index = nest_host_index(*klass);
+  Class* claimed = index != 0 ? peek_class(klass, index) : nullptr;
+  return index == 0 || claimed != nullptr ? settle_nest_host(klass, claimed) : nullptr;
 }
 
 Throws<Class*> nest_host_of(Thread& thread, Class* klass) {

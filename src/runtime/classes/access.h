@@ -17,6 +17,9 @@ Thrown raise_inaccessible_member(Thread& thread, Class* from, const Member& memb
 // Why `from` cannot use a public class.
 std::string describe_module_denial(Thread& thread, const Class& from, const Class& target);
 
+// Null if the host has yet to be loaded. No safepoint.
+Class* peek_nest_host(Class* klass);
+
 // Whether a NestMembers or PermittedSubclasses attribute has that name.
 bool lists_class(const ClassImage& image, Bytes attribute, std::string_view name);
 

@@ -9,6 +9,7 @@
 #include "runtime/classes/linking.h"
 #include "runtime/classes/loaders.h"
 #include "runtime/classes/resolution.h"
+#include "runtime/classes/timeline.h"
 #include "runtime/classes/wording.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
@@ -137,6 +138,7 @@ Throws<LinkedCall*> link_call(Thread& thread, Class* from, bool has_receiver,
   keep_alive(from, adapter->holder);
   auto* linked = from->owner->arena.make<LinkedCall>();
   linked->adapter = adapter;
+  linked->linked_at = next_moment();
   linked->has_receiver = has_receiver;
   if (Object* value = get_element(appendix, 0)) linked->appendix = add_root(*from->owner, value);
   return linked;

@@ -16,7 +16,8 @@ Root* peek_constant(Class* from, uint16_t index);  // Null if not resolved yet.
 struct LinkedCall {
   Near<Method> adapter;
   Near<Root> appendix;
-  bool has_receiver;  // A MethodHandle or VarHandle, which must not be null.
+  uint32_t linked_at;  // See timeline.h.
+  bool has_receiver;   // A MethodHandle or VarHandle, which must not be null.
 };
 
 // One invokedynamic instruction. `state` starts as 0 and belongs to that instruction: it settles races between

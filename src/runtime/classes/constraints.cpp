@@ -78,7 +78,9 @@ NamedType next_contested_type(std::string_view& descriptor) {
 
 }  // namespace
 
-bool needs_constraints(std::string_view descriptor) { return !next_contested_type(descriptor).element.empty(); }
+std::string_view next_contested_name(std::string_view& descriptor) { return next_contested_type(descriptor).element; }
+
+bool needs_constraints(std::string_view descriptor) { return !next_contested_name(descriptor).empty(); }
 
 std::string_view add_constraints(std::string_view descriptor, Loader* first, Loader* second) {
   if (first == second) return {};

@@ -5,6 +5,8 @@
 
 namespace dewar {
 
+// Consumes the descriptor up to the next class name on which loaders can disagree, and gives that; or nothing.
+std::string_view next_contested_name(std::string_view& descriptor);
 // False if no two loaders can disagree about a class that the field or method descriptor names.
 bool needs_constraints(std::string_view descriptor);
 // Makes both loaders agree on each class that the descriptor names. If they cannot, gives the name of

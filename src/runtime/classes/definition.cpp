@@ -19,6 +19,7 @@
 #include "runtime/classes/records.h"
 #include "runtime/classes/resolution.h"
 #include "runtime/classes/supertypes.h"
+#include "runtime/classes/timeline.h"
 #include "runtime/classes/vm_classes.h"
 #include "runtime/objects/exceptions.h"
 
@@ -142,9 +143,20 @@ class Definer {
     draft_.owner = &loader_;
     draft_.package = package_for(loader_, package);
     draft_.is_hidden = definition_.is_hidden;
+    draft_.origin = class_origin();
     draft_.is_from_path = origin_ == Origin::BootPath;
     draft_.is_trusted = definition_.is_trusted || loader_.is_privileged();
     return {};
+  }
+
+  // A loader names its source by the URL of its protection domain.
+  [[nodiscard]] ClassOrigin class_origin() const {
+    if (origin_ != Origin::Program) return origin_ == Origin::ModuleImage ? ClassOrigin::Archive : ClassOrigin::File;
+    const std::string_view source = definition_.source;
+    if (definition_.lookup != nullptr) return ClassOrigin::Generated;
+    if (source.starts_with("jrt:") || source.starts_with("jar:")) return ClassOrigin::Archive;
+    if (!source.starts_with("file:")) return ClassOrigin::Generated;
+    return source.ends_with(".jar") ? ClassOrigin::Archive : ClassOrigin::File;
   }
 
   Throws<void> create_mirror(Class& klass) {
@@ -160,6 +172,7 @@ class Definer {
   void announce(Class& klass) {
     {
       const Locked locked(class_lock);
+      klass.defined_at = next_moment();
       adopt_class(klass);
       note_definition(klass, lookup_, definition_.source);
       join_hierarchy(klass);

@@ -7,6 +7,7 @@
 #include "runtime/classes/linking.h"
 #include "runtime/classes/member_lookup.h"
 #include "runtime/classes/records.h"
+#include "runtime/classes/timeline.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/reserved_stack.h"
@@ -43,6 +44,7 @@ Turn await_turn(Thread& thread, Class& klass) {
 
 void finish(Class& klass, ClassState state) {
   const Locked locked(state_lock);
+  klass.initialized_at = next_moment();
   // Release, paired with the acquire in is_initialized().
   store_release(klass.state, state);
   klass.initializing_thread = 0;

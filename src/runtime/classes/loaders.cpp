@@ -9,6 +9,7 @@
 #include "runtime/classes/linking.h"
 #include "runtime/classes/modules.h"
 #include "runtime/classes/records.h"
+#include "runtime/classes/timeline.h"
 #include "runtime/classes/wording.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
@@ -123,6 +124,7 @@ std::expected<void, std::string> record_class(Loader& loader, Class& klass) {
   settle_constraint(loader, klass);
   add_dependency(loader, *klass.owner);
   loader.dictionary.add(loader.arena, &klass);
+  if (klass.loader != &loader) note_initiation(loader, klass);
   return {};
 }
 

@@ -44,6 +44,8 @@ struct Package : LoaderPart {
   [[nodiscard]] std::string_view name() const { return name_text; }
 };
 
+struct Initiation;
+
 struct Loader : OwnerRecord {
   enum class Kind : uint8_t { Bootstrap, Platform, Application, Reflection, Custom };
 
@@ -52,6 +54,7 @@ struct Loader : OwnerRecord {
   NameTable<Package> packages;
   NameTable<Module> modules;
   Module unnamed_module;
+  Near<Initiation> initiations;  // See timeline.h.
   Kind kind = Kind::Custom;
   bool has_constraints = false;
 
