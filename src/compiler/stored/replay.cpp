@@ -134,8 +134,7 @@ class Replay {
       case Query::SamePackage: return always(is_same_package(subject, second));
       case Query::Nestmates: return once(early_.are_nestmates(subject, second));
       case Query::LoadersAgree: return once(early_.loaders_agree(subject, step.operand, *second));
-      case Query::LeafBuiltin:
-        return always(native_bindings[load_acquire(subject->methods[step.operand].native_index)].is_leaf);
+      case Query::LeafBuiltin: return always(binding_of(subject->methods[step.operand]).leaf != nullptr);
       case Query::Sites:
         return once(load_acquire(subject->state) != ClassState::Loaded &&
                     translate(subject->methods[step.operand]) != nullptr);
