@@ -123,10 +123,13 @@ def loop(scope: Scope, body: Callable[[Scope], list[str]], is_plain: bool = Fals
 
 def _lane(scope: Scope, type: str, element: str, depth: int) -> str:
     if depth > 0 and scope.chance(0.8):
-        forms = LANE_FORMS[type] if scope.chance(0.5) else LANE_FORMS[type][:3]
+        simple, hard = LANE_FORMS[type]
+        forms = hard if scope.has("selection") and scope.chance(0.3) else simple
         return f"({fill(scope, scope.pick(forms), type, own=lambda: _lane(scope, type, element, depth - 1))})"
-    if scope.chance(0.3):
-        return scope.pick([constant(scope, type), operand(scope, type)])
+    if scope.chance(0.35):
+        # The last variable is the counter, which few vector units take.
+        invariants = [variable.name for variable in scope.variables[:-1] if variable.type == type]
+        return scope.pick([*invariants[-8:], constant(scope, type), constant(scope, type), operand(scope, type)])
     source = element if scope.chance(0.85) else scope.pick(scope.plan.elements)
     text = f"{scope.pick(scope.input_arrays(source)).name}[{_lane_index(scope)}]"
     return f"({text} ? ({type}) 1 : 0)" if source == "boolean" else f"(({type}) {text})"
@@ -139,7 +142,7 @@ def _lane_index(scope: Scope) -> str:
 def _lane_statement(scope: Scope) -> str:
     element = scope.pick(scope.plan.elements)
     type = "int" if element in (*NARROW, "boolean") else element
-    value = _lane(scope, type, element, scope.between(0, 2))
+    value = _lane(scope, type, element, scope.between(0, 4 if scope.has("crowds") else 2))
     totals = scope.assignable(*([type, "long"] if type == "int" else [type]))
     if totals and scope.chance(0.35):
         total = scope.pick_recent(totals).name

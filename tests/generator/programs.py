@@ -16,7 +16,8 @@ _THEMES = [
     "loops arrays phases",
     "loops arrays jumps exceptions",
     "kernels",
-    "kernels loops conversion",
+    "kernels loops conversion selection",
+    "kernels crowds floats",
     "objects phases branches loops",
     "objects locks phases exceptions calls",
     "objects boxes types phases branches arrays",
@@ -119,12 +120,15 @@ def _run(outer: Scope, stays_in_one_call: bool) -> list[str]:
         lines += declare(scope, depth=1)
     for _ in range(scope.between(1, 3) if scope.has("objects") else 0):
         lines += declare(scope, "Cell", 1)
+    for element in scope.plan.elements if scope.has("kernels") else []:
+        lines += declare(scope, element if element in NUMBERS else "int", 0)
     if stays_in_one_call:
         inner = scope.nested()
         inner.budget = 9
         head = f"for (round = 0; round < {_ROUNDS_IN_ONE_CALL}; round++) {{"
         lines += braces(head, block(inner, scope.between(2, 5)))
-    lines += block(scope, 1 if stays_in_one_call else scope.between(3, 6), observed_from=first)
+    count = scope.between(8, 16) if scope.chance(0.1) else scope.between(3, 6)
+    lines += block(scope, 1 if stays_in_one_call else count, observed_from=first)
     lines += [statements.observe(scope, each) for each in outer.variables if each.role == "field"]
     declared = ", ".join(f"{each.type} {each.name}" for each in parameters)
     lines.append(f"return sum + {expression(scope, 'long')};")

@@ -168,15 +168,23 @@ for _feature, _by_types in _TEXTS.items():
         for _type in _types.split():
             FORMS.setdefault(_type, {}).setdefault(_feature, []).extend(_forms(_text))
 
-# What a vector unit can do to each lane. `$T` may be an element of a narrower type.
-_LANE = """
-    $T + $T ; $T - $T ; $T * $T ; - $T ; Math.min($T, $T) ; Math.max($T, $T) ; Math.abs($T) ; $T $order $T ? $T : $T
-"""
-_INTEGER_LANE = _forms(
-    _LANE
-    + """$T + $T ; $T & $T ; $T | $T ; $T ^ $T ; ~$T ; $T << $s ; $T >> $s ; $T >>> $s ; $T >> small ; $T >>> offset
-    $T << $T ; $T & 255 ; $T * $c ; ($T + $T + 1) >> 1 ; ($type) (byte) $T ; ($type) (char) $T ; $Box.rotateLeft($T, $s)
-    ($type) $Box.bitCount($T) ; $T / $divisor"""
+# What a vector unit might do to each lane: first what the simplest one can, then what takes more.
+_LANE = "$T + $T ; $T - $T ; $T * $T ; - $T ; $T + $c ; $T - $T\n"
+_HARD_LANE = "Math.min($T, $T) ; Math.max($T, $T) ; Math.abs($T) ; $T $order $T ? $T : $T\n"
+_INTEGER_LANES = (
+    _forms(
+        _LANE
+        + """$T & $T ; $T | $T ; $T ^ $T ; ~$T ; $T << $s ; $T >> $s ; $T >>> $s ; $T & 255 ; $T ^ $c
+        ($T + $T + 1) >>> 1 ; ($type) (byte) $T ; ($type) (char) $T"""
+    ),
+    _forms(
+        _HARD_LANE
+        + """$T >> small ; $T >>> offset ; $T << $T ; $T * $c ; $Box.rotateLeft($T, $s) ; ($type) $Box.bitCount($T)
+        $T / $divisor"""
+    ),
 )
-_FLOAT_LANE = _forms(_LANE + "$T / $T ; $T * $T + $T ; Math.fma($T, $T, $T) ; ($type) Math.sqrt($T) ; $T * $c")
-LANE_FORMS = {"int": _INTEGER_LANE, "long": _INTEGER_LANE, "float": _FLOAT_LANE, "double": _FLOAT_LANE}
+_FLOAT_LANES = (
+    _forms(_LANE + "$T / $T ; $T * $T + $T ; Math.fma($T, $T, $T) ; ($type) Math.sqrt($T) ; $T * $c ; Math.abs($T)"),
+    _forms(_HARD_LANE + "($type) Math.floor($T) ; ($type) Math.rint($T) ; ($type) (int) $T"),
+)
+LANE_FORMS = {"int": _INTEGER_LANES, "long": _INTEGER_LANES, "float": _FLOAT_LANES, "double": _FLOAT_LANES}
