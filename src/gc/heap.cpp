@@ -7,6 +7,7 @@
 #include "base/system.h"
 #include "gc/buffers.h"
 #include "gc/collector.h"
+#include "gc/reserve.h"
 
 namespace dewar::heap {
 namespace {
@@ -15,6 +16,7 @@ using gc::Collection;
 
 constexpr size_t kBytesPerStressChance = 32;  // About one object.
 constexpr uint64_t kStressCollectionsPerFull = 16;
+constexpr size_t kReserveBytes = 32 * kKiB;
 
 struct PoolHistory {
   size_t peak_used = 0;
@@ -40,6 +42,8 @@ struct Heap {
   std::vector<PoolHistory> pools;
 
   [[nodiscard]] uint64_t collections() const { return young.collections + full.collections; }
+  // Under the lock, or inside a pause.
+  [[nodiscard]] size_t room(size_t spared) const { return maximum - std::min(maximum, collector->used() + spared); }
 };
 
 Heap* the_heap = nullptr;
@@ -87,8 +91,8 @@ void collect(Heap& heap, Collection kind, CollectionCause cause, size_t waiting)
 }
 
 // Inside a pause. Tries ever costlier collections; false if none leaves room.
-bool make_room(Heap& heap, size_t bytes) {
-  const auto has_room = [&] { return bytes <= heap.maximum - heap.collector->used(); };
+bool make_room(Heap& heap, size_t bytes, size_t spared) {
+  const auto has_room = [&] { return bytes <= heap.room(spared); };
   if (heap.collector->collection_for(bytes) == Collection::Young) {
     collect(heap, Collection::Young, CollectionCause::Allocation, bytes);
     if (has_room()) return true;
@@ -122,15 +126,18 @@ size_t pace_stress(Heap& heap, Mutator& mutator, size_t bytes) {
 }
 
 // Reaches no safepoint.
-Object* allocate_without_collecting(Heap& heap, Mutator& mutator, size_t bytes, size_t ahead) {
+Object* allocate_without_collecting(Heap& heap, Mutator& mutator, size_t bytes, size_t ahead, size_t spared) {
   if (bytes <= gc::buffer_room(mutator)) return gc::allocate_in_buffer(mutator, bytes, ahead);
 
   const size_t wanted = gc::wanted_buffer_size(mutator, heap.collector->largest_buffer());
-  const bool wants_buffer = bytes <= wanted / 2 && gc::buffer_room(mutator) <= wanted / 16;
+  const bool wants_buffer = spared != 0 && bytes <= wanted / 2 && gc::buffer_room(mutator) <= wanted / 16;
   gc::Block block;
   {
     const Locked locked(heap.lock);
-    block = wants_buffer ? heap.collector->take_buffer(bytes, wanted) : heap.collector->take_object(bytes);
+    const size_t room = heap.room(spared);
+    if (bytes > room) return nullptr;
+    block =
+        wants_buffer ? heap.collector->take_buffer(bytes, std::min(wanted, room)) : heap.collector->take_object(bytes);
   }
   if (!block) return nullptr;
   if (wants_buffer) {
@@ -141,6 +148,22 @@ Object* allocate_without_collecting(Heap& heap, Mutator& mutator, size_t bytes, 
   mutator.retired_bytes += bytes;
   mutator.next_buffer_size = std::min(wanted + bytes, 2 * wanted);
   return pointer_to<Object>(block.start);
+}
+
+// Leaves `spared` bytes free.
+Object* allocate(Mutator& mutator, size_t bytes, size_t spared) {
+  Heap& heap = *the_heap;
+  DCHECK(bytes != 0 && bytes % kObjectAlignment == 0);
+  const size_t ahead = options.StressGC ? pace_stress(heap, mutator, bytes) : gc::kZeroedPiece;
+  // Memory is taken only outside the pause, so that no later pause can find an object without a header.
+  for (bool may_fit = true; may_fit;) {
+    if (Object* object = allocate_without_collecting(heap, mutator, bytes, ahead, spared)) return object;
+    const uint64_t collections_seen = heap.collections();
+    heap.host.pause(mutator, [&] {
+      if (heap.collections() == collections_seen) may_fit = make_room(heap, bytes, spared);
+    });
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -163,20 +186,9 @@ std::expected<void, std::string> initialize(Host& host) {
   return {};
 }
 
-Object* allocate_slowly(Mutator& mutator, size_t bytes) {
-  Heap& heap = *the_heap;
-  DCHECK(bytes != 0 && bytes % kObjectAlignment == 0);
-  const size_t ahead = options.StressGC ? pace_stress(heap, mutator, bytes) : gc::kZeroedPiece;
-  // Memory is taken only outside the pause, so that no later pause can find an object without a header.
-  for (bool may_fit = true; may_fit;) {
-    if (Object* object = allocate_without_collecting(heap, mutator, bytes, ahead)) return object;
-    const uint64_t collections_seen = heap.collections();
-    heap.host.pause(mutator, [&] {
-      if (heap.collections() == collections_seen) may_fit = make_room(heap, bytes);
-    });
-  }
-  return nullptr;
-}
+Object* allocate_slowly(Mutator& mutator, size_t bytes) { return allocate(mutator, bytes, kReserveBytes); }
+
+Object* allocate_with_reserve(Mutator& mutator, size_t bytes) { return allocate(mutator, bytes, 0); }
 
 void retire(Mutator& mutator) { gc::retire_buffer(mutator); }
 

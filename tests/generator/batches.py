@@ -29,7 +29,7 @@ FLAGS = {
     "default": _EARLY,
     "stress-gc": [*MODES["full"], *MODES["stress-gc"], "-XX:StressRate=300"],
     "stress-deopt": [*_EARLY, *MODES["stress-deopt"], "-XX:StressRate=50"],
-    "layouts": [*MODES["full"], "-XX:+UseBiasedLocking", "-Xmx40g"],
+    "biased": [*MODES["full"], "-XX:+UseBiasedLocking"],
     "cached": MODES["full"],
 }
 _HOTSPOT_FLAGS = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]

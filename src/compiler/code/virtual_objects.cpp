@@ -5,7 +5,7 @@
 
 #include "compiler/ir/node.h"
 #include "gc/access.h"
-#include "runtime/objects/allocation.h"
+#include "gc/reserve.h"
 #include "runtime/threads/monitors.h"
 
 namespace dewar::compiler {
@@ -49,8 +49,7 @@ Object* VirtualObjects::find(uint32_t number) const {
   return std::ranges::find(objects_, number, &Description::number)->root->object;
 }
 
-Throws<Object*> VirtualObjects::instance_for(const Description& description) {
-  if (description.klass->is_array()) return TRY(new_array(thread_, description.klass, description.length));
+Object* VirtualObjects::instance_for(const Description& description) {
   const std::vector<Part>& parts = description.parts;
   if (parts.size() == 2 && parts[1].offset == VirtualObject::kBoxCache) {
     Array* cache = as_array(parts[1].root->object);
@@ -60,7 +59,15 @@ Throws<Object*> VirtualObjects::instance_for(const Description& description) {
         kLeastSharedBox;
     if (index < static_cast<uint64_t>(cache->length)) return get_element(cache, index);
   }
-  return new_instance(thread_, description.klass);
+  const Class& klass = *description.klass;
+  const size_t bytes =
+      klass.is_array() ? Array::size_for(description.length, klass.element_shift) : klass.instance_size;
+  Object* object = heap::allocate_with_reserve(thread_, bytes);
+  // No exception can be thrown instead: its handlers may need the object, or have to unlock it.
+  if (object == nullptr) fatal("out of memory: the heap has no room for an object that compiled code had done without");
+  object->status = klass.id << Object::kClassShift;
+  if (klass.is_array()) as_array(object)->length = description.length;
+  return object;
 }
 
 // A shared box gets the number that it has.
@@ -81,15 +88,8 @@ void VirtualObjects::fill(const Description& description) {
 }
 
 void VirtualObjects::allocate() {
-  const RootLink* thrown = add_root(std::exchange(thread_.pending_exception, nullptr));
-  for (const Description& description : objects_) {
-    description.root->object = instance_for(description).value_or(nullptr);
-    if (description.root->object != nullptr) continue;
-    for (const Description& other : objects_) other.root->object = nullptr;
-    return;
-  }
+  for (const Description& description : objects_) description.root->object = instance_for(description);
   for (const Description& description : objects_) fill(description);
-  thread_.pending_exception = thrown->object;
 }
 
 }  // namespace dewar::compiler

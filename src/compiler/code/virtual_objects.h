@@ -23,7 +23,7 @@ class VirtualObjects {
   VirtualObjects(const VirtualObjects&) = delete;
   VirtualObjects& operator=(const VirtualObjects&) = delete;
 
-  // A safepoint. If the heap is full, the objects are null and the OutOfMemoryError is pending.
+  // A safepoint. If the heap is full, the objects come out of its reserve.
   void allocate();
   [[nodiscard]] Object* find(uint32_t number) const;
 
@@ -43,7 +43,7 @@ class VirtualObjects {
   };
 
   RootLink* add_root(Object* object);
-  Throws<Object*> instance_for(const Description& description);
+  Object* instance_for(const Description& description);
   void fill(const Description& description);
 
   Thread& thread_;
