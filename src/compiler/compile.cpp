@@ -26,7 +26,14 @@ void write_perf_map(const CompiledCode& code) {
     const int opened =
         open(format("/tmp/perf-{}.map", getpid()).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
     if (opened < 0) LOG(Warning, Compilation, "cannot create /tmp/perf-{}.map", getpid());
-    if (opened >= 0) dprintf(opened, "%zx %zx stubs of compiled code\n", kStubRegion.start, kStubRegion.size);
+    for (size_t index = 0; opened >= 0 && index < std::size(kStubNames); ++index) {
+      const uintptr_t start = address_of_stub(static_cast<Stub>(index));
+      uintptr_t end = kStubRegion.end();
+      for (size_t other = 0; other < std::size(kStubNames); ++other) {
+        if (const uintptr_t next = address_of_stub(static_cast<Stub>(other)); next > start) end = std::min(end, next);
+      }
+      dprintf(opened, "%zx %zx stub %s\n", start, end - start, kStubNames[index]);
+    }
     return opened;
   }();
   if (file >= 0)

@@ -24,25 +24,15 @@ bool generate_code(const Graph& graph, const Allocation& allocation, bool has_fl
 // Shared code. A stub that may deoptimise or collect first saves register r, as registers.h numbers it, in the word at
 // `anchor - 8 * (r + 1)`, where the anchor is the address of its return address.
 enum class Stub : uint8_t {
-  CallCompiled,
-  RunReplacement,
-  InterpreterEntry,
-  ResumeRebuiltFrames,
-  CallRoutine,
-  Throw,
-  Deoptimize,
-  DeoptimizeInvalidated,
-  SelectMethod,
-  IsSubtype,
-  IsSecondarySubtype,
-  NewInstance,
-  NewArray,
-  IdentityHash,
-  Poll,
-  Heat,
-  EnterMonitor,
-  ExitMonitor,
+#define STUB(name) name,
+#include "compiler/backend/stubs.def"
+#undef STUB
   Count
+};
+inline constexpr const char* kStubNames[] = {
+#define STUB(name) #name,
+#include "compiler/backend/stubs.def"
+#undef STUB
 };
 
 inline constexpr size_t kStubBytes = 4 * kKiB;

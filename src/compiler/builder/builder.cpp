@@ -113,6 +113,10 @@ void Builder::walk_block(uint32_t number) {
     add_heat(heat_of_turn(graph.effort), state, true);
   }
   count_block(extent.start);
+  if (has_allocated_ && graph.effort == Effort::Full && block->nodes.empty() && block->predecessors.size() == 1 &&
+      !region.is_handler) {
+    append(graph.new_node(Opcode::Checkpoint, Kind::None))->snapshot = snapshot_at(extent.start);
+  }
   for (const Step& step : scope.flow.steps(number)) {
     if (Arena::current().held_bytes() > kMostBytes) return fail("it needs too much memory");
     scope.step = &step;

@@ -88,6 +88,7 @@ class Builder : public Editor {
 
   Node* load_element(BasicType type, Node* array, Node* index);
   void store_element(BasicType type, Node* array, Node* index, Node* value);
+  Node* allocate(Opcode op, std::initializer_list<Node*> inputs, Type type);
   Node* new_instance(Class* klass);
   Node* new_array(Node* array_class, int element_shift, Node* length);
 
@@ -216,6 +217,7 @@ class Builder : public Editor {
   Block nowhere_;
   std::string_view failure_;
   bool trusts_dominators_ = true;
+  bool has_allocated_ = false;
   List<const Fact*> facts_;  // By node.
   std::vector<std::unique_ptr<MethodFlow>> flows_;
   Map<Method*, MethodFlow*> flow_by_method_;
@@ -229,6 +231,8 @@ std::optional<Node*> build_intrinsic(Builder& builder, const Method& method, Arg
 bool has_intrinsic(const Method& method);
 // memory.cpp
 uint8_t alias_of_elements(BasicType type);
+// array_copy.cpp
+std::optional<Node*> build_array_copy(Builder& builder, const Method& method, Arguments arguments);
 // unsafe.cpp
 std::optional<Node*> build_unsafe(Builder& builder, const Method& method, Arguments arguments);
 

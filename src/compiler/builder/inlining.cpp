@@ -22,7 +22,7 @@ struct Allowance {
   uint32_t budget;
 };
 constexpr Allowance kQuickAllowances[] = {{2, 70, 2500}, {0, 20, 1000}};
-constexpr Allowance kProfilingAllowances[] = {{2, 100, 3000}, {0.1F, 70, 2000}, {0, 20, 1500}};
+constexpr Allowance kProfilingAllowances[] = {{2, 80, 1800}, {0.1F, 50, 1000}, {0.01F, 20, 1200}};
 constexpr Allowance kFullAllowances[] = {
     {2, 200, 4000}, {0.25F, 120, 2500}, {0.25F, 30, 5000}, {0.05F, 50, 2000}, {0.005F, 15, 3000}};
 

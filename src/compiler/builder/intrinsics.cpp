@@ -102,13 +102,6 @@ Result clone(Builder& builder, const Method& /*method*/, Arguments arguments) {
   return copy;
 }
 
-Result copy_array(Builder& builder, const Method& /*method*/, Arguments arguments) {
-  Node* is_done = builder.call_leaf(Routine::TryCopyArray, Kind::Int,
-                                    {arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]});
-  builder.guard({Predicate::NotEqual, is_done, builder.graph.integer(0)}, Trap::Intrinsic);
-  return nullptr;
-}
-
 Result current_thread(Builder& builder, const Method& /*method*/, Arguments /*arguments*/) {
   Node* thread = builder.add(builder.graph.new_node(Opcode::CurrentThread, Kind::Reference));
   thread->type = Type::of(known(KnownClass::Thread));
@@ -214,12 +207,8 @@ Result box(Builder& builder, const Method& method, Arguments arguments) {
   const auto cache =
       holder != nullptr ? program.constant_field(program.mirror(holder), *holder->find_field("cache")) : std::nullopt;
   if (!cache) return std::nullopt;
-  Node* node = builder.append(
-      builder.graph.new_node(Opcode::Box, Kind::Reference, {arguments[0], builder.constant(Kind::Reference, *cache)}));
-  node->klass = method.holder;
-  node->type = Type::exactly(method.holder);
-  node->snapshot = builder.before();
-  return node;
+  return builder.allocate(Opcode::Box, {arguments[0], builder.constant(Kind::Reference, *cache)},
+                          Type::exactly(method.holder));
 }
 
 Result keep_alive(Builder& builder, const Method& /*method*/, Arguments arguments) {
@@ -258,7 +247,7 @@ constexpr Intrinsic kIntrinsics[] = {
     {"java/lang/Object", "hashCode", identity_hash},
     {"java/lang/Object", "clone", clone},
     {"java/lang/System", "identityHashCode", identity_hash},
-    {"java/lang/System", "arraycopy", speculating<copy_array>},
+    {"java/lang/System", "arraycopy", speculating<build_array_copy>},
     {"java/lang/Thread", "currentThread", current_thread},
     {"java/lang/Class", "isInstance", is_instance},
     {"java/lang/Class", "cast", speculating<cast>},

@@ -88,19 +88,22 @@ Node* Builder::build_field_access(const Instruction& instruction, Field& field) 
   return result;
 }
 
-Node* Builder::new_instance(Class* klass) {
-  Node* node = append(graph.new_node(Opcode::New, Kind::Reference));
-  node->klass = klass;
-  node->type = Type::exactly(klass);
+Node* Builder::allocate(Opcode op, std::initializer_list<Node*> inputs, Type type) {
+  Node* node = append(graph.new_node(op, Kind::Reference, inputs));
+  node->klass = type.klass;
+  node->type = type;
   node->snapshot = before();
+  has_allocated_ = true;
   return node;
 }
 
+Node* Builder::new_instance(Class* klass) { return allocate(Opcode::New, {}, Type::exactly(klass)); }
+
 Node* Builder::new_array(Node* array_class, int element_shift, Node* length) {
-  Node* node = append(graph.new_node(Opcode::NewArray, Kind::Reference, {length, array_class}));
+  Node* node =
+      allocate(Opcode::NewArray, {length, array_class},
+               array_class->is(Opcode::RecordConstant) ? Type::exactly(array_class->klass) : Type{.is_non_null = true});
   node->scale = element_shift;
-  node->type = array_class->is(Opcode::RecordConstant) ? Type::exactly(array_class->klass) : Type{.is_non_null = true};
-  node->snapshot = before();
   return node;
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/log.h"
+#include "base/options.h"
 #include "compiler/backend/machine.h"
 #include "compiler/code/code_cache.h"
 #include "compiler/compiler.h"
@@ -55,7 +56,11 @@ void sweep(Registry& registry) REQUIRES(registry.lock) {
         });
   });
   std::vector<CompiledCode*> kept;
-  for (CompiledCode* code : registry.retired) code->is_on_stack ? kept.push_back(code) : free_code(registry, *code);
+  // A perf map cannot say that an address has changed hands.
+  const auto must_stay = [&](const CompiledCode* code) {
+    return code->is_on_stack || (options.WritePerfMap && code->mortal_classes.size() == 0);
+  };
+  for (CompiledCode* code : registry.retired) must_stay(code) ? kept.push_back(code) : free_code(registry, *code);
   registry.retired = std::move(kept);
 }
 
@@ -153,6 +158,7 @@ void invalidate_newest_frame(Thread& thread) {
 }
 
 void sweep_code(Thread& thread, size_t least_bytes) {
+  if (options.WritePerfMap) return;
   Registry& registry = Registry::instance();
   {
     const Locked locked(registry.lock);

@@ -1,6 +1,7 @@
 // The routines, and the words through which code calls them. A throw is left in Thread::pending_exception.
 #include "compiler/code/routines.h"
 
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -53,6 +54,28 @@ Slot remainder_of(Thread& /*thread*/, Slot left, Slot right) {
   return java::remainder(left.as<T>(), right.as<T>());
 }
 
+// A short copy is two moves that may overlap each other; both read before either writes.
+template <size_t Size>
+void copy_ends(char* to, const char* from, size_t bytes) {
+  std::array<char, Size> ends[2];
+  std::memcpy(&ends[0], from, Size);
+  std::memcpy(&ends[1], from + bytes - Size, Size);
+  std::memcpy(to, &ends[0], Size);
+  std::memcpy(to + bytes - Size, &ends[1], Size);
+}
+
+// Unlike the other routines, it takes no Thread.
+void copy_elements(Array* to_array, size_t to_offset, Array* from_array, size_t from_offset, size_t bytes) {
+  char* to = to_array->elements<char>() + to_offset;
+  const char* from = from_array->elements<char>() + from_offset;
+  if (bytes > 32) return static_cast<void>(std::memmove(to, from, bytes));
+  if (bytes >= 16) return copy_ends<16>(to, from, bytes);
+  if (bytes >= 8) return copy_ends<8>(to, from, bytes);
+  if (bytes >= 4) return copy_ends<4>(to, from, bytes);
+  if (bytes >= 2) return copy_ends<2>(to, from, bytes);
+  if (bytes == 1) *to = *from;
+}
+
 bool copy_checking_each(Array* from, int32_t from_index, Array* to, int32_t to_index, int32_t count) {
   const Class* component = to->klass()->component;
   for (int32_t done = 0; done < count; ++done) {
@@ -76,8 +99,7 @@ int32_t try_copy_array(Thread& /*thread*/, Array* from, int32_t from_index, Arra
   if (source->shape == Shape::PrimitiveArray) {
     if (source != target) return 0;
     const int shift = source->element_shift;
-    std::memmove(to->elements<char>() + (int64_t{to_index} << shift),
-                 from->elements<char>() + (int64_t{from_index} << shift), int64_t{count} << shift);
+    copy_elements(to, int64_t{to_index} << shift, from, int64_t{from_index} << shift, int64_t{count} << shift);
     return 1;
   }
   if (source != target && !source->is_subtype_of(target)) {

@@ -67,6 +67,13 @@ Node* Graph::new_node(Opcode op, Kind kind, std::span<Node* const> inputs) {
   return node;
 }
 
+Node* Graph::clone(const Node& original) {
+  Node* node = make<Node>(original);
+  node->id = node_count_++;
+  node->inputs = copy_of(original.inputs);
+  return node;
+}
+
 Node* Graph::new_phi(Block* block, Kind kind, std::span<Node* const> inputs) {
   Node* phi = new_node(Opcode::Phi, kind, inputs);
   phi->block = block;

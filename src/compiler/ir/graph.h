@@ -62,6 +62,7 @@ class Graph {
   Node* new_node(Opcode op, Kind kind, std::initializer_list<Node*> inputs = {}) {
     return new_node(op, kind, std::span(inputs.begin(), inputs.size()));
   }
+  Node* clone(const Node& original);
   Node* new_phi(Block* block, Kind kind, std::span<Node* const> inputs);
   Block* new_block(float frequency = 1);
   void end_with_jump(Block* from, Block* to);

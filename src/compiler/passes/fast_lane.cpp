@@ -114,9 +114,7 @@ void FastLane::close(std::span<Node* const> reached) {
   const auto lift = [&](const Block* block) {
     for (const List<Node*>* list : {&block->phis, &block->nodes}) {
       for (Node* node : *list) {
-        if (block == header && node->is(Opcode::Phi)) continue;
-        for (Node*& input : node->inputs) input = above(input);
-        node->snapshot = substitute(node->snapshot, above);
+        if (block != header || !node->is(Opcode::Phi)) substitute_uses(*node, above);
       }
     }
   };

@@ -33,6 +33,11 @@ Snapshot* substitute(Snapshot* snapshot, FunctionRef<Node*(Node*)> value_for) {
   return copy;
 }
 
+void substitute_uses(Node& node, FunctionRef<Node*(Node*)> value_for) {
+  for (Node*& input : node.inputs) input = value_for(input);
+  node.snapshot = substitute(node.snapshot, value_for);
+}
+
 Snapshot* entry_snapshot(const Loop& loop) {
   const Node* poll = loop.header->nodes[0];
   if (!poll->is(Opcode::Poll) || loop.preheader() == nullptr) return nullptr;

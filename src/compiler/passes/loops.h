@@ -16,6 +16,7 @@ std::span<const uint32_t> aliases_written_in_loops(const Graph& graph);
 
 // The snapshot with other values. Frames that do not change are shared.
 Snapshot* substitute(Snapshot* snapshot, FunctionRef<Node*(Node*)> value_for);
+void substitute_uses(Node& node, FunctionRef<Node*(Node*)> value_for);
 // The state in which the interpreter would start the loop, for checks that are moved out of it. Null if the loop has no
 // preheader, that state is not known, or such a check has failed.
 Snapshot* entry_snapshot(const Loop& loop);

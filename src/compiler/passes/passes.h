@@ -18,10 +18,14 @@ void thread_jumps(const Compilation& compilation);
 void simplify_control_flow(const Compilation& compilation);
 void number_values(const Compilation& compilation);
 void remove_allocations(const Compilation& compilation);
+void remove_checkpoints(const Compilation& compilation);
+void merge_locks(const Compilation& compilation);
 void expand_boxes(const Compilation& compilation);
 void remove_branches(const Compilation& compilation);
 void nest_loops(const Compilation& compilation);
 void hoist_invariants(const Compilation& compilation);
+void unswitch_loops(const Compilation& compilation);
+void peel_loops(const Compilation& compilation);
 void remove_range_checks(const Compilation& compilation);
 // No pass that folds or numbers values may follow these two.
 void vectorize_loops(const Compilation& compilation);

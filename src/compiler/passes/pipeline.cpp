@@ -14,6 +14,8 @@ struct Pass {
   void (*run)(const Compilation&);
   When when;
 
+  // It removes nodes that the back end does not know.
+  [[nodiscard]] bool is_required() const { return run == remove_checkpoints || run == expand_boxes; }
   [[nodiscard]] bool suits(const Graph& graph) const {
     return (graph.effort == Effort::Full || when < When::Full) &&
            (!graph.loops.empty() || (when != When::Loops && when != When::FullLoops));
@@ -29,11 +31,14 @@ constexpr Pass kPasses[] = {
     PASS(remove_redundant_phis, Always),
     PASS(remove_dead_values, Always),
     PASS(remove_allocations, Full),
+    PASS(remove_checkpoints, Full),
     PASS(thread_jumps, Full),
     PASS(simplify_control_flow, Always),
     PASS(remove_branches, Full),
     PASS(nest_loops, Loops),
     PASS(hoist_invariants, Loops),
+    PASS(unswitch_loops, FullLoops),
+    PASS(peel_loops, FullLoops),
     PASS(number_values, FullLoops),
     PASS(remove_redundant_phis, FullLoops),
     PASS(remove_range_checks, Loops),
@@ -41,6 +46,7 @@ constexpr Pass kPasses[] = {
     PASS(remove_redundant_phis, Full),
     PASS(remove_dead_values, Full),
     PASS(simplify_control_flow, Full),
+    PASS(merge_locks, Full),
     PASS(expand_boxes, Full),
     PASS(vectorize_loops, FullLoops),
     PASS(unroll_loops, FullLoops),
@@ -70,7 +76,7 @@ void optimize(const Compilation& compilation) {
   compilation.graph.analyze_control_flow();
   inspect("building");
   for (const Pass& pass : kPasses) {
-    if (!pass.suits(compilation.graph) || (pass.run != expand_boxes && is_disabled(pass.name))) continue;
+    if (!pass.suits(compilation.graph) || (!pass.is_required() && is_disabled(pass.name))) continue;
     compilation.program.poll();
     pass.run(compilation);
     inspect(pass.name);

@@ -1,57 +1,41 @@
-// Escape analysis. An object that is only read, written and locked where it is known by name needs no allocation: its
-// parts become values, and snapshots describe it. Paths that were never taken are guards by now, so an object that
-// escapes only there is made there, by deoptimisation.
+// An object that does not escape needs no allocation: its parts become values, and snapshots describe it.
 //
 // An object stored in another escapes until that one is gone, so each round goes one level further in.
 #include <algorithm>
 
 #include "compiler/ir/editor.h"
+#include "compiler/passes/escapes.h"
 #include "compiler/passes/passes.h"
 
 namespace dewar::compiler {
 namespace {
 
 constexpr int kMostRounds = 4;
-constexpr int64_t kMostElements = 16;
-constexpr size_t kMostParts = 24;
 constexpr size_t kMostPartsInAll = 400;
 
 using Part = VirtualObject::Part;
-
-struct Candidate {
-  Node* allocation;
-  VirtualObject object;
-  bool escapes = false;
-  bool changes_later = false;  // Outside the block that makes it.
-  List<Part> loads;
-  size_t first_part = 0;  // In a State.
-  Node* stand_in = nullptr;
-  const Node* last_described_for = nullptr;
-};
-
-// The parts of all candidates at one place; null for those not allocated there.
+// The parts of all removed objects at one place.
 using State = std::span<Node*>;
 
-bool is_monitor(const Node& node) { return node.is(Opcode::MonitorEnter) || node.is(Opcode::MonitorExit); }
-
-bool clashes(const Part& first, const Part& second) {
-  const auto end = [](const Part& part) { return part.offset + (1U << size_shift(part.type)); };
-  return first.offset < end(second) && second.offset < end(first) &&
-         (first.offset != second.offset || first.type != second.type);
-}
+struct Removal : Candidate {
+  size_t first_part;  // In a State.
+  Node* stand_in;
+  const Node* last_described_for = nullptr;
+};
 
 class Round {
  public:
   explicit Round(const Compilation& compilation)
       : graph_(compilation.graph),
         editor_(graph_, compilation.program),
-        by_node_(make_array<Candidate*>(graph_.node_count())) {}
+        by_node_(make_array<Removal*>(graph_.node_count())) {}
 
-  bool run() {
-    find_candidates();
-    if (candidates_.empty()) return false;
-    find_escapes();
-    if (!choose()) return false;
+  bool run(const Escapes& escapes) {
+    for (const Candidate* candidate : escapes.candidates) {
+      if (candidate->escapes.empty() && part_count_ + candidate->object.parts.size() <= kMostPartsInAll)
+        choose(*candidate);
+    }
+    if (removals_.empty()) return false;
     states_ = make_array<State>(graph_.blocks.size());
     for (Block* block : graph_.blocks) rewrite(block);
     for (const auto& [phi, part] : loop_phis_) {
@@ -59,106 +43,23 @@ class Round {
         phi->inputs[index] = states_[phi->block->predecessors[index]->id][part];
       }
     }
-    for (const Candidate* candidate : candidates_) candidate->allocation->replacement = candidate->stand_in;
+    for (const Removal* candidate : removals_) candidate->allocation->replacement = candidate->stand_in;
     graph_.apply_replacements();
     return true;
   }
 
  private:
-  Candidate* candidate_of(const Node* node) const { return node->id < by_node_.size() ? by_node_[node->id] : nullptr; }
+  Removal* removal_of(const Node* node) const { return node->id < by_node_.size() ? by_node_[node->id] : nullptr; }
 
-  static std::optional<VirtualObject> describe(const Node& node) {
-    if (node.is(Opcode::New))
-      return node.klass->shape == Shape::Instance ? std::optional(VirtualObject{node.klass}) : std::nullopt;
-    if (node.is(Opcode::Box)) {
-      const Field& value = *node.klass->find_field("value");
-      return VirtualObject{
-          node.klass, 0, {{value.offset, value.type}, {VirtualObject::kBoxCache, BasicType::Reference}}};
-    }
-    if (!node.is(Opcode::NewArray) || !node.inputs[0]->is(Opcode::Constant) ||
-        !node.inputs[1]->is(Opcode::RecordConstant)) {
-      return std::nullopt;
-    }
-    const int64_t length = node.inputs[0]->value;
-    if (length < 0 || length > kMostElements) return std::nullopt;
-    return VirtualObject{node.inputs[1]->klass, static_cast<uint32_t>(length)};
+  void choose(const Candidate& candidate) {
+    auto* removal = make<Removal>(candidate, part_count_, graph_.new_node(Opcode::Virtual, Kind::Reference));
+    part_count_ += candidate.object.parts.size();
+    removal->stand_in->virtual_object = &removal->object;
+    removal->stand_in->value = ++graph_.virtual_object_count;
+    removals_.push_back(by_node_[candidate.allocation->id] = removal);
   }
 
-  void find_candidates() {
-    for (const Block* block : graph_.blocks) {
-      const auto enters_cycle_aside = [&](const Block* from) {
-        return from->id >= block->id && !block->dominates(from);
-      };
-      if (std::ranges::any_of(block->predecessors, enters_cycle_aside)) return candidates_.clear();
-      for (Node* node : block->nodes) {
-        if (const auto object = describe(*node))
-          candidates_.push_back(by_node_[node->id] = make<Candidate>(node, *object));
-      }
-    }
-  }
-
-  // Whether the object can do without an address for this use.
-  static bool note_use(Candidate& candidate, const Node& user, size_t position) {
-    if (candidate.allocation->is(Opcode::Box)) return false;
-    VirtualObject& object = candidate.object;
-    Part part{VirtualObject::kLockCount, BasicType::Int};
-    if (!is_monitor(user)) {
-      if ((!user.is(Opcode::Load) && !user.is(Opcode::Store)) || position != user.base_position() ||
-          user.index() != nullptr) {
-        return false;
-      }
-      const Class& klass = *object.klass;
-      const size_t start = klass.is_array() ? Array::kDataOffset : sizeof(Object);
-      const size_t end = klass.is_array() ? start + (object.length << klass.element_shift) : klass.instance_size;
-      const auto offset = static_cast<size_t>(user.value);
-      if (offset < start || offset > end - (size_t{1} << size_shift(user.access))) return false;
-      part = {static_cast<uint32_t>(offset), user.access};
-    }
-    List<Part>& parts = user.is(Opcode::Load) ? candidate.loads : object.parts;
-    if (std::ranges::none_of(
-            parts, [&](const Part& other) { return other.offset == part.offset && other.type == part.type; })) {
-      parts.push_back(part);
-    }
-    candidate.changes_later |= !user.is(Opcode::Load) && user.block != candidate.allocation->block;
-    return parts.size() <= kMostParts;
-  }
-
-  void find_escapes() {
-    for (const Block* block : graph_.blocks) {
-      for (const List<Node*>* list : {&block->phis, &block->nodes}) {
-        for (const Node* user : *list) {
-          for (size_t position = 0; position < user->inputs.size(); ++position) {
-            Candidate* candidate = candidate_of(user->inputs[position]);
-            if (candidate != nullptr && !candidate->escapes)
-              candidate->escapes = !note_use(*candidate, *user, position);
-          }
-        }
-      }
-    }
-  }
-
-  bool choose() {
-    std::erase_if(candidates_, [&](Candidate* candidate) {
-      const List<Part>& parts = candidate->object.parts;
-      const auto is_punned = [&](const Part& part) {
-        return part.offset >= sizeof(Object) &&
-               std::ranges::any_of(parts, [&](const Part& other) { return clashes(part, other); });
-      };
-      if (candidate->escapes || part_count_ + parts.size() > kMostPartsInAll || std::ranges::any_of(parts, is_punned) ||
-          std::ranges::any_of(candidate->loads, is_punned)) {
-        by_node_[candidate->allocation->id] = nullptr;
-        return true;
-      }
-      candidate->first_part = std::exchange(part_count_, part_count_ + parts.size());
-      candidate->stand_in = graph_.new_node(Opcode::Virtual, Kind::Reference);
-      candidate->stand_in->virtual_object = &candidate->object;
-      candidate->stand_in->value = ++graph_.virtual_object_count;
-      return false;
-    });
-    return !candidates_.empty();
-  }
-
-  static State parts_in(State state, const Candidate& candidate) {
+  static State parts_in(State state, const Removal& candidate) {
     return state.subspan(candidate.first_part, candidate.object.parts.size());
   }
 
@@ -169,7 +70,7 @@ class Round {
     const State state = copy_of(states_[(*forward)->id]);
     if (block->predecessors.size() == 1) return state;
     List<Node*> inputs(block->predecessors.size());
-    for (const Candidate* candidate : candidates_) {
+    for (const Removal* candidate : removals_) {
       if (candidate->allocation->block == block || !candidate->allocation->block->dominates(block)) continue;
       if (!candidate->changes_later) continue;
       for (Node*& value : parts_in(state, *candidate)) {
@@ -185,7 +86,7 @@ class Round {
     return state;
   }
 
-  static Node** find_part(State state, const Candidate& candidate, int64_t offset) {
+  static Node** find_part(State state, const Removal& candidate, int64_t offset) {
     const List<Part>& parts = candidate.object.parts;
     const auto found = std::ranges::find(parts, offset, &Part::offset);
     return found != parts.end() ? &parts_in(state, candidate)[found - parts.begin()] : nullptr;
@@ -195,14 +96,14 @@ class Round {
     const State state = states_[block->id] = enter(editor_.block = block);
     for (Node* node : std::exchange(block->nodes, {})) {
       const bool has_subject = node->is(Opcode::Load) || node->is(Opcode::Store) || is_monitor(*node);
-      if (const Candidate* made = candidate_of(node)) {
+      if (const Removal* made = removal_of(node)) {
         for (size_t index = 0; Node * &value : parts_in(state, *made)) {
           value =
               node->is(Opcode::Box) ? node->inputs[index] : graph_.constant(kind_of(made->object.parts[index].type), 0);
           ++index;
         }
-      } else if (const Candidate* used =
-                     has_subject ? candidate_of(is_monitor(*node) ? node->inputs[0] : node->base()) : nullptr) {
+      } else if (const Removal* used =
+                     has_subject ? removal_of(is_monitor(*node) ? node->inputs[0] : node->base()) : nullptr) {
         access(state, *used, node);
       } else {
         describe_objects(state, editor_.append(node));
@@ -210,7 +111,7 @@ class Round {
     }
   }
 
-  void access(State state, const Candidate& candidate, Node* node) {
+  void access(State state, const Removal& candidate, Node* node) {
     Node** part = find_part(state, candidate, is_monitor(*node) ? VirtualObject::kLockCount : node->value);
     if (node->is(Opcode::Load)) {
       node->replacement = part != nullptr ? *part : graph_.constant(node->kind, 0);
@@ -236,7 +137,7 @@ class Round {
     added_.clear();
     for (const Snapshot* frame = innermost; frame != nullptr; frame = frame->caller) {
       for (const Node* value : frame->values) {
-        Candidate* candidate = candidate_of(value);
+        Removal* candidate = removal_of(value);
         if (candidate == nullptr || std::exchange(candidate->last_described_for, node) == node) continue;
         added_.push_back(candidate->stand_in);
         std::ranges::copy(parts_in(state, *candidate), std::back_inserter(added_));
@@ -252,8 +153,8 @@ class Round {
 
   Graph& graph_;
   Editor editor_;
-  std::span<Candidate*> by_node_;
-  List<Candidate*> candidates_;
+  std::span<Removal*> by_node_;
+  List<Removal*> removals_;
   size_t part_count_ = 0;
   std::span<State> states_;  // At the end of each block.
   List<std::pair<Node*, size_t>> loop_phis_;
@@ -263,7 +164,10 @@ class Round {
 }  // namespace
 
 void remove_allocations(const Compilation& compilation) {
-  for (int round = 0; round < kMostRounds && Round(compilation).run(); ++round) {
+  for (int round = 0; round < kMostRounds; ++round) {
+    Escapes escapes(compilation.graph);
+    if (sink_allocations(compilation, escapes)) escapes = Escapes(compilation.graph);
+    if (!Round(compilation).run(escapes)) break;
     remove_redundant_phis(compilation);
     number_values(compilation);
     remove_redundant_phis(compilation);

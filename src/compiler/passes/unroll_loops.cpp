@@ -35,13 +35,8 @@ void unroll(Editor& editor, FastLane& lane, int64_t copies) {
     for (size_t index = 0; index < next.size(); ++index) values[old_phis[index]] = next[index];
     for (size_t position = 0; position < lane.body.size(); ++position) {
       Node* original = lane.body[position];
-      Node* node = editor.graph.new_node(original->op, original->kind, original->inputs);
-      const uint32_t id = node->id;
-      *node = *original;
-      node->id = id;
-      node->inputs = copy_of(original->inputs);
-      for (Node*& input : node->inputs) input = value_for(input);
-      node->snapshot = substitute(original->snapshot, value_for);
+      Node* node = editor.graph.clone(*original);
+      substitute_uses(*node, value_for);
       // Both indexes are within bounds, so their difference has not wrapped, and can go into the offset.
       if (const std::optional<int64_t> slope = slopes[position]) {
         if (copy == 0) first_indexes[position] = node->inputs.back();

@@ -81,6 +81,21 @@ void Assembler::load_class_id(const Xbyak::Reg64& to, const Xbyak::Reg64& object
   shr(to.cvt32(), Object::kClassShift);
 }
 
+void Assembler::start_probe(const Xbyak::Reg64& cache, const Xbyak::Reg64& position) {
+  constexpr uint32_t kHashMultiplier = 0x9e37'79b1;
+  constexpr int kHashShift = 16;
+  static_assert(AnswerCache::hash(0x5812'3458) == (0x5812'3458 * kHashMultiplier) >> kHashShift);
+  mov(cache.cvt32(), dword[r10 + offsetof(Class, answers)]);
+  imul(position.cvt32(), r11d, static_cast<int32_t>(kHashMultiplier));
+  shr(position.cvt32(), kHashShift);
+}
+
+void Assembler::read_probe(const Xbyak::Reg64& cache, const Xbyak::Reg64& position, const Xbyak::Reg64& entry) {
+  and_(position.cvt32(), dword[cache + offsetof(AnswerCache, mask)]);
+  mov(entry, qword[cache + position * 8 + sizeof(AnswerCache)]);
+  cmp(entry.cvt32(), r11d);
+}
+
 void Assembler::load_class(const Xbyak::Reg64& to, const Xbyak::Reg64& object) {
   load_class_id(to, object);
   mov(to.cvt32(), dword[to * 4 + kClassTableRegion.start]);

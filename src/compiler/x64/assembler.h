@@ -61,6 +61,9 @@ class Assembler : public Xbyak::CodeGenerator {
   [[nodiscard]] Xbyak::Address absolute(uintptr_t address) const { return ptr[Xbyak::RegExp(address)]; }
   void load_class_id(const Xbyak::Reg64& to, const Xbyak::Reg64& object);
   void load_class(const Xbyak::Reg64& to, const Xbyak::Reg64& object);
+  // The search for r11 in the AnswerCache of the class in r10. A read sets the zero flag if the entry is r11's.
+  void start_probe(const Xbyak::Reg64& cache, const Xbyak::Reg64& position);
+  void read_probe(const Xbyak::Reg64& cache, const Xbyak::Reg64& position, const Xbyak::Reg64& entry);
 };
 
 }  // namespace dewar::compiler

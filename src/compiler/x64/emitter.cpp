@@ -11,6 +11,7 @@ namespace {
 // The room below the stack's limit covers a frame of the first size; a larger one is checked whole.
 constexpr uint32_t kSmallFrameBytes = kKiB;
 constexpr uint32_t kMostFrameBytes = 32 * kKiB;
+constexpr float kHotCall = 0.1F;
 constexpr size_t kMostCodeBytes = 4 * kMiB;
 
 }  // namespace
@@ -242,6 +243,22 @@ void Emitter::emit_search(const Xbyak::Reg32& key, std::span<const SwitchCase> c
   jmp(r10);
 }
 
+// As Stub::SelectMethod. A hot call makes the first probe itself.
+void Emitter::emit_selection() {
+  if (graph_.effort != Effort::Full || block_->weight() < kHotCall) return call_stub(Stub::SelectMethod);
+  auto* selected = make<Target>();
+  load_class(r10, rdi);
+  start_probe(r10, rax);
+  read_probe(r10, rax, rax);
+  jump(defer([this, selected] {
+         call_stub(Stub::SelectMethod);
+         jump(*selected);
+       }),
+       Flags::NotEqual);
+  shr(rax, 32);
+  bind(*selected);
+}
+
 void Emitter::emit_call() {
   const Node& current = node();
   transfers_.clear();
@@ -267,6 +284,9 @@ void Emitter::emit_call() {
       load_symbol(edx, {Symbol::Kind::Record, current.method});
       load_symbol(eax, {Symbol::Kind::Routine, Routine::CallNative});
       break;
+    case Opcode::CopyElements:
+      call(absolute(kPlaceholder));
+      return relocate({Symbol::Kind::Routine, Routine::CopyElements});
     case Opcode::CallRoutine: load_symbol(eax, routine); break;
     case Opcode::CallDirect: load_symbol(eax, {Symbol::Kind::Record, current.method}); break;
     case Opcode::CallVirtual:
@@ -276,7 +296,7 @@ void Emitter::emit_call() {
     case Opcode::CallInterface:
       load_symbol(r11d, {Symbol::Kind::Record, current.method});
       if (current.has(kAnyAccess)) or_(r11d, kAnyAccessKey);
-      call_stub(Stub::SelectMethod);
+      emit_selection();
       break;
     default:
       // Two returns may be no closer than the trap that is written at one.

@@ -55,6 +55,7 @@ class Emitter : public Assembler {
   void emit_branch();
   void emit_switch();
   void emit_search(const Xbyak::Reg32& key, std::span<const SwitchCase> cases);
+  void emit_selection();
   void emit_call();
   void emit_literals();
   void finish_definition(const Node* value, Location location);

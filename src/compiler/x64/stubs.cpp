@@ -10,10 +10,6 @@ using Xbyak::Reg64;
 constexpr int kRegisterArguments = std::size(kArgumentRegisters);
 constexpr int kSavedBytes = 8 * kRegisterCount;
 
-constexpr uint32_t kHashMultiplier = 0x9e37'79b1;
-constexpr int kHashShift = 16;
-static_assert(AnswerCache::hash(0x5812'3458) == (0x5812'3458 * kHashMultiplier) >> kHashShift);
-
 uintptr_t stub_addresses[static_cast<size_t>(Stub::Count)];
 
 class StubWriter : public Assembler {
@@ -182,13 +178,9 @@ class StubWriter : public Assembler {
   void probe(const Reg64& cache, const Reg64& position, const Reg64& entry, Target& unknown) {
     Target next;
     Target found{true};
-    mov(cache.cvt32(), dword[r10 + offsetof(Class, answers)]);
-    imul(position.cvt32(), r11d, static_cast<int32_t>(kHashMultiplier));
-    shr(position.cvt32(), kHashShift);
+    start_probe(cache, position);
     bind(next);
-    and_(position.cvt32(), dword[cache + offsetof(AnswerCache, mask)]);
-    mov(entry, qword[cache + position * 8 + sizeof(AnswerCache)]);
-    cmp(entry.cvt32(), r11d);
+    read_probe(cache, position, entry);
     jump(found, Flags::Equal);
     inc(position.cvt32());
     test(entry.cvt32(), entry.cvt32());
