@@ -1,10 +1,11 @@
-# Makes the boot snapshot in the JDK home, with the VM that was just built. See docs/snapshot.md.
+# Makes the boot snapshot and the base cache in the JDK home, with the VM that was just built. See docs/snapshot.md.
 set(server "${DEWAR_JDK_HOME}/lib/server")
 set(training_sources "${PROJECT_SOURCE_DIR}/src/archive/training")
 set(training "${PROJECT_BINARY_DIR}/training")
 set(javac "${DEWAR_BASE_JDK}/bin/javac" -J-XX:TieredStopAtLevel=1 -Xlint:all,-serial -Werror)
-set(java "${CMAKE_COMMAND}" -E env --unset=JAVA_TOOL_OPTIONS --unset=_JAVA_OPTIONS --unset=JDK_JAVA_OPTIONS
-  --unset=HOME --unset=XDG_CACHE_HOME LC_ALL=C.UTF-8 "${DEWAR_JDK_HOME}/bin/java")
+set(alone "${CMAKE_COMMAND}" -E env --unset=JAVA_TOOL_OPTIONS --unset=_JAVA_OPTIONS --unset=JDK_JAVA_OPTIONS
+  --unset=HOME --unset=XDG_CACHE_HOME LC_ALL=C.UTF-8)
+set(java ${alone} "${DEWAR_JDK_HOME}/bin/java")
 
 # The warm-up and the usage list stay in the JDK home, to make the snapshot again when the JDK beneath is updated.
 set(warm_up "${server}/training/base/jdk/internal/vm/WarmUp.class")
@@ -39,6 +40,23 @@ add_custom_command(OUTPUT boot_snapshot.stamp
   COMMENT "Making the boot snapshot" VERBATIM)
 
 add_custom_target(warm_start ALL DEPENDS boot_snapshot.stamp)
+
+# What a program's first run finds cached: the common classes of all modules, and code for their hot methods. Each run
+# adds to the file.
+if(NOT DEWAR_CHECKED)
+  set(learn "-XX:CacheFile=${training}/base.cache")
+  add_custom_command(OUTPUT "${server}/base.cache"
+    COMMAND "${CMAKE_COMMAND}" -E rm -f "${training}/base.cache"
+    COMMAND ${alone} "${DEWAR_JDK_HOME}/bin/javac" "-J${learn}" -Xlint:all,-serial -d "${training}/files"
+            "${training_sources}/Training.java"
+    COMMAND ${alone} "${DEWAR_JDK_HOME}/bin/jar" "-J${learn}" --create --file "${training}/files/classes.jar"
+            -C "${training}/classes" .
+    COMMAND ${java} "${learn}" -jar "${training}/training.jar" "${training}/files" modules 10
+    COMMAND "${CMAKE_COMMAND}" -E rename "${training}/base.cache" "${server}/base.cache"
+    DEPENDS boot_snapshot.stamp
+    COMMENT "Making the base cache" VERBATIM)
+  target_sources(warm_start PRIVATE "${server}/base.cache")
+endif()
 
 # Were an old one left, each run would try to make another in the user's cache.
 add_custom_command(TARGET jvm POST_BUILD COMMAND "${CMAKE_COMMAND}" -E rm -f "${server}/boot.snapshot" VERBATIM)

@@ -172,8 +172,10 @@ public final class Training {
         use(moment, moment.format(DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss")), YearMonth.from(moment));
         use(Instant.now(), ZonedDateTime.now(), Duration.ofMillis(1), ChronoUnit.DAYS.between(moment, moment));
         Instant instant = Instant.parse("2020-06-30T12:34:56.789Z").plus(Duration.parse("PT1H"));
-        for (String zone : List.of("UTC", "America/New_York", "+05:30")) {
-            ZonedDateTime zoned = instant.atZone(ZoneId.of(zone)).plusYears(30);
+        List<String> zones = List.of("UTC", "America/New_York", "+05:30");
+        for (int count = 0; count < 60; count++) {
+            instant = Instant.parse(instant.plusSeconds(12_345_678).toString());
+            ZonedDateTime zoned = instant.atZone(ZoneId.of(zones.get(count % 3)));
             use(zoned.getDayOfWeek(), ZonedDateTime.parse(zoned.toString()), zoned.toInstant().toEpochMilli());
             use(zoned.format(DateTimeFormatter.ISO_OFFSET_DATE_TIME), zoned.toLocalDate().withDayOfMonth(1));
         }
