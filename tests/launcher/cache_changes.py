@@ -37,6 +37,8 @@ def _change_each_class(session: Session, name: str, write: Callable[[Path, dict[
             for each in (path, *path.glob("*")):
                 os.utime(each, (1e9, 1e9))
             text = cached.warm("-cp", name, "App")
+            classes_with_code = int(cached.tool("list").splitlines()[1].split()[-2])
+            require(classes_with_code > 0, "no code was stored, so none can be out of date")
             if changed:
                 require(f"Classes that had changed: 1\n  {changed}\n" in text and "were new" not in text, text)
 
