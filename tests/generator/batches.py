@@ -48,28 +48,32 @@ def compile_programs(sources: Mapping[str, str], folder: Path) -> None:
 
 
 def java_command(jdk: Jdk, mode: str, folder: Path) -> list[str]:
-    flags = _HOTSPOT_FLAGS if jdk == HOTSPOT else [*FLAGS[mode], "-XX:CompileExclude=Program::opaque"]
+    # A run that excludes methods stores no code.
+    exclusion = [] if mode == "cached" else ["-XX:CompileExclude=Program::opaque"]
+    flags = _HOTSPOT_FLAGS if jdk == HOTSPOT else FLAGS[mode] + exclusion
     return [str(jdk.tool("java")), *flags, "-cp", f"{folder}:{_RUNTIME.class_path}", "Program"]
 
 
 def run_programs(jdk: Jdk, mode: str, folder: Path, names: Sequence[str], most_crashes: int) -> dict[str, str]:
     """What each program printed, or how it crashed the VM. Those after too many crashes are left out."""
     results: dict[str, str] = {}
-    with tempfile.TemporaryDirectory(prefix="dewar-cache-") as cache:
-        environment = {**jdk.environment, "XDG_CACHE_HOME": cache}
-        timeout = 60 + _SECONDS_A_PROGRAM * len(names)
-        start = partial(run, environment=environment, timeout=timeout)
-        command = java_command(jdk, mode, folder)
-        if mode == "cached":
-            start([*command, *names])
+    start = partial(run, environment=jdk.environment, timeout=60 + _SECONDS_A_PROGRAM * len(names))
+    java, *arguments = java_command(jdk, mode, folder)
+    uses_cache = mode == "cached" and jdk != HOTSPOT
+    with tempfile.TemporaryDirectory(prefix="dewar-cache-") as scratch:
+        if uses_cache:
+            arguments = [f"-XX:CacheFile={scratch}/cache", f"-Xlog:cache=debug:file={scratch}/log", *arguments]
+            start([java, *arguments, *names]).require_success()
         for _ in range(most_crashes):
-            outcome = start([*command, *names[len(results) :]])
+            outcome = start([java, *arguments, *names[len(results) :]])
             results.update(re.findall(r"^(\w+): (\d+ values, \w+)$", outcome.stdout, re.MULTILINE))
             if len(results) < len(names) or outcome.status != 0:
                 culprit = names[min(len(results), len(names) - 1)]
                 results[culprit] = f"exit status {outcome.status}\n{abridge(outcome.stderr, 24)}"
             if len(results) == len(names):
                 break
+        if uses_cache and not re.search(r"\.run\(IIII.* code installed", Path(scratch, "log").read_text()):
+            raise Failure("no program's stored code was installed")
     return results
 
 
