@@ -73,6 +73,38 @@ public class AllocationShapes {
         return point.x;
     }
 
+    // ir in loop: 0 New
+    // ir: 1 New
+    static int escapesOnLeaving(int count) {
+        for (int i = 0; ; i++) {
+            Point point = new Point(i);
+            if (point.x * point.x < count) continue;
+            escaped = point;
+            return point.x;
+        }
+    }
+
+    // ir in loop: 1+ New
+    static int wantedAfterEscape(int count) {
+        int sum = 0;
+        for (int i = 0; i < count; i++) {
+            Point point = new Point(i);
+            if (i == 3) unknown(point);
+            sum += point.x;
+        }
+        return sum;
+    }
+
+    // ir: 1 MonitorEnter
+    static int lockedTwice(Point point) { return point.add(1) + point.add(2); }
+
+    // ir: 2 MonitorEnter
+    static int lockedAroundCall(Point point) {
+        point.add(1);
+        unknown(null);
+        return point.add(2);
+    }
+
     // ir: 1 New
     static int stored(int x) {
         Point point = new Point(x);
@@ -96,6 +128,8 @@ public class AllocationShapes {
         List<Point> points = new java.util.ArrayList<>(List.of(new Point(1), new Point(2), new Point(3)));
         Warm.up("removed", i -> local(i) + nested(i) + changedInLoop(5) + smallArray(i) + locked(i) + boxed(i) + lambda(i));
         Warm.up("removed by profile", i -> iterator(points) + escapesOnUnseenPath(i));
+        Warm.up("sunk", i -> escapesOnLeaving(50) + wantedAfterEscape(8));
+        Warm.up("merged locks", i -> lockedTwice(points.get(1)) + lockedAroundCall(points.get(1)));
         Warm.up("kept", i -> lockedAndShared(points.get(0)) + stored(i) + passedWithin(i) + returnedBox(i).hashCode());
     }
 }

@@ -94,6 +94,28 @@ public class LoopShapes {
         return sum;
     }
 
+    // ir after hoist_invariants in loop: 1 Branch \w+ I\d+ 77
+    // ir in loop: 0 Branch \w+ I\d+ 77
+    static int unswitched(int[] array, int mode) {
+        int sum = 0;
+        for (int value : array) {
+            if (mode == 77) array[0] = sum;
+            sum = sum * 31 + value;
+        }
+        return sum;
+    }
+
+    /** Its null check cannot be hoisted, as the loop may end before it. */
+    // ir in loop: 0 Load .scale
+    static int peeled(int[] array, LoopShapes a) {
+        int sum = 0;
+        for (int value : array) {
+            if (value < 0) break;
+            sum = sum * a.scale + value;
+        }
+        return sum;
+    }
+
     public static void main(String[] args) {
         LoopShapes a = new LoopShapes();
         int[] array = {3, 1, 4, 1, 5, 7, 2, 6};
@@ -106,6 +128,7 @@ public class LoopShapes {
             return unrolled(many);
         });
         Warm.up("branches", i -> unpredictable(array) + predictable(many));
+        Warm.up("copies", i -> unswitched(new int[12], 76 + i % 2) + (i % 8 == 0 ? peeled(new int[] {-1}, null) : peeled(many, a)));
         Warm.up("polls", i -> uncounted(3 + i % 4));
     }
 }
