@@ -7,7 +7,6 @@
 
 namespace dewar {
 
-// Any other method's form only calls C++, and is made afresh.
 // Appends a multiple of four bytes. The method has been translated.
 void pack_form(const Method& method, std::vector<uint8_t>& packed);
 // Gives the method that code, and sites, unless another thread was first. `packed` is 4-aligned and lasts.
