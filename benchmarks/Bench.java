@@ -10,6 +10,7 @@ final class Bench {
 
     private static final int BATCHES = Integer.getInteger("batches", 1000);
     private static final long BATCH_NANOSECONDS = 200_000;
+    private static final long WARM_UP_NANOSECONDS = 1_000_000_000;
 
     private static List<String> words;
     static volatile long sink;
@@ -43,10 +44,10 @@ final class Bench {
     /** Of one operation, in each batch of the second half. */
     private static double[] sortedTimes(Loop loop, int batches, long batchNanoseconds) throws Throwable {
         // Short calls first, so that the loop is compiled as a whole method.
-        long deadline = System.nanoTime() + batches * batchNanoseconds / 2;
-        for (int call = 0; call < 30_000 && System.nanoTime() < deadline; call++) sink = loop.run(4);
+        long deadline = System.nanoTime() + WARM_UP_NANOSECONDS;
+        for (int call = 0; call < 100_000 && System.nanoTime() < deadline; call++) sink = loop.run(4);
         double[] times = new double[batches];
-        int count = 4;
+        int count = 1;
         for (int batch = 0; batch < batches; batch++) {
             long start = System.nanoTime();
             sink = loop.run(count);

@@ -5,6 +5,8 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** The VM's own services: JNI, reflection, exceptions, locks and threads. */
 public final class Operations {
+    private static final int TURNS = 100_000;
+
     public int value = 1;
 
     public Operations() {}
@@ -134,17 +136,22 @@ public final class Operations {
         return count;
     }
 
+    private static long contend(int times, Runnable work) throws InterruptedException {
+        for (int i = 0; i < times; i++) onThreads(4, work);
+        return times;
+    }
+
     private static void threads(Operations shared) throws Throwable {
-        Bench.timeThreads("contended monitor, 4 threads", times -> onThreads(4, () -> {
-            for (int i = 0; i < times; i++) {
+        Bench.timeThreads("contended monitor, 4 x 100,000", times -> contend(times, () -> {
+            for (int i = 0; i < TURNS; i++) {
                 synchronized (shared) {
                     shared.value++;
                 }
             }
         }));
         ReentrantLock lock = new ReentrantLock();
-        Bench.timeThreads("contended ReentrantLock, 4 threads", times -> onThreads(4, () -> {
-            for (int i = 0; i < times; i++) {
+        Bench.timeThreads("contended Lock, 4 x 100,000", times -> contend(times, () -> {
+            for (int i = 0; i < TURNS; i++) {
                 lock.lock();
                 shared.value++;
                 lock.unlock();

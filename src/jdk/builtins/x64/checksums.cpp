@@ -37,17 +37,17 @@ BEGIN_VECTOR_CODE
 
 template <uint32_t Polynomial>
 struct Crc {
-  // The remainder of eight bytes, by Barrett's reduction.
-  static uint32_t divide(uint64_t word) {
-    if constexpr (Polynomial == kCastagnoliPolynomial) return _mm_crc32_u64(0, word);
+  // Adds eight bytes, by Barrett's reduction.
+  static uint32_t add_word(uint32_t crc, uint64_t word) {
+    if constexpr (Polynomial == kCastagnoliPolynomial) return _mm_crc32_u64(crc, word);
     const Block constants{reciprocal_of(Polynomial), (int64_t{Polynomial} << 1) | 1};
-    const Block quotient = multiply_halves<0x00>(Block{static_cast<int64_t>(word), 0}, constants);
+    const Block quotient = multiply_halves<0x00>(Block{static_cast<int64_t>(word ^ crc), 0}, constants);
     return multiply_halves<0x10>(quotient, constants)[1];
   }
 
   // For one to seven bytes.
   static uint32_t add_short(uint32_t crc, uint64_t bytes, size_t size) {
-    return divide((bytes ^ crc) << (64 - (8 * size))) ^ (uint64_t{crc} >> (8 * size));
+    return add_word(0, (bytes ^ crc) << (64 - (8 * size))) ^ (uint64_t{crc} >> (8 * size));
   }
 
   template <size_t Distance, typename V>
@@ -88,9 +88,9 @@ struct Crc {
       at += sizeof(Block);
       if (has_block_pairs()) sum = fold<BlockPair, 4>(sum, at, end);
       sum = fold<Block, 1>(fold<Block, 4>(sum, at, end), at, end);
-      crc = divide(divide(sum[0]) ^ static_cast<uint64_t>(sum[1]));
+      crc = add_word(add_word(0, sum[0]), sum[1]);
     }
-    for (; end - at >= 8; at += 8) crc = divide(crc ^ load<uint64_t>(at));
+    for (; end - at >= 8; at += 8) crc = add_word(crc, load<uint64_t>(at));
     if (at == end) return crc;
     uint64_t bytes = 0;
     for (const uint8_t* from = end; from != at;) bytes = (bytes << 8) | *--from;
@@ -113,8 +113,8 @@ Slot add_byte_to_iso(Object* checksum, uint8_t byte) {
 // Adds whole steps of 64 bytes to both sums; returns how many bytes that was.
 size_t add_adler_steps(uint32_t& low, uint32_t& high, const uint8_t* at, size_t size) {
   using Sums = Vector<uint32_t, 8>;
-  Vector<int8_t, 32> weights;
-  for (int lane = 0; lane < 32; ++lane) weights[lane] = static_cast<int8_t>(32 - lane);
+  const Block falling = _mm_set_epi8(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16);
+  const BlockPair weights = _mm256_set_m128i(falling, _mm_add_epi8(falling, _mm_set1_epi8(16)));
   const BlockPair ones = _mm256_set1_epi16(1);
   Sums bytes{};     // Of all bytes so far.
   Sums earlier{};   // Of `bytes` before each half step.

@@ -103,6 +103,7 @@ Slot hash_elements(const T* at, size_t count) {
   using Places = Vector<int32_t, kLanes>;
   const size_t odd = count % kLanes;
   Places places;  // Relative to the first element.
+#pragma unroll
   for (size_t lane = 0; lane < kLanes; ++lane) places[lane] = static_cast<int32_t>(lane - kLanes);
   places += static_cast<int32_t>(odd);
   Sums head = __builtin_convertvector(load<kLanes>(at + odd - kLanes), Sums);
