@@ -53,7 +53,9 @@ void Builder::fail(std::string_view reason) {
 MethodFlow& Builder::flow_of(Method& method, uint32_t entry_pc) {
   if (const auto found = flow_by_method_.find(&method); found != flow_by_method_.end()) return *found->second;
   recall_history(method);
-  MethodFlow& flow = *flows_.emplace_back(std::make_unique<MethodFlow>(program, method, entry_pc, prunes_));
+  flows_.push_back(std::make_unique<MethodFlow>(program, method, entry_pc, prunes_));
+  if (flows_.back()->is_irreducible) flows_.back() = std::make_unique<MethodFlow>(program, method, entry_pc, false);
+  MethodFlow& flow = *flows_.back();
   if (entry_pc == 0) flow_by_method_[&method] = &flow;
   return flow;
 }
@@ -230,7 +232,8 @@ void Builder::go_to(Scope& scope, uint32_t pc, Node* exception) {
   if (!region.is_reached || region.is_handler != (exception != nullptr)) return fail("its control flow is unusual");
   if (target.is_passed && target.header == nullptr) {
     // The other entry of this cycle was never reached.
-    if (region.is_handler) return fail("its control flow is unusual");
+    if (region.is_handler || Program::has_trapped(scope.method, pc, Trap::Unreached))
+      return fail("its control flow is unusual");
     return deoptimize(Trap::Unreached, snapshot(scope, pc, region.live_in));
   }
   const std::span<Node*> values = make_array(region.live_in.size() + (region.is_handler ? 1 : 0), exception);
@@ -256,7 +259,9 @@ void Builder::end(Node* terminator) {
 
 Builder::Fork Builder::fork(Check check, float probability) {
   if (is_dead()) return {block, block};
-  if (const auto outcome = decide(check, type_of(check.left), type_of(check.right))) {
+  // A cycle's header must be reached before its other entries, so every way into one is built.
+  const bool keeps_both = scope_->flow.is_irreducible && scope_->step->instruction.is(kBranches);
+  if (const auto outcome = keeps_both ? std::nullopt : decide(check, type_of(check.left), type_of(check.right))) {
     return *outcome ? Fork{block, &nowhere_} : Fork{&nowhere_, block};
   }
   append(new_test(Opcode::Branch, Kind::None, check));

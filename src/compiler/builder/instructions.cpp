@@ -183,7 +183,7 @@ void Builder::build_branch(const Instruction& instruction) {
 
 void Builder::build_switch(const Instruction& instruction) {
   Node* key = input(0);
-  if (key->is_constant()) {
+  if (key->is_constant() && !scope_->flow.is_irreducible) {
     uint32_t chosen = instruction.target();
     instruction.for_each_case([&](int32_t match, uint32_t target) { chosen = match == key->value ? target : chosen; });
     return go_to(*scope_, chosen);

@@ -53,7 +53,14 @@ void Emitter::emit_store() {
 void Emitter::emit_card_mark(const Xbyak::RegExp& slot) {
   lea(r10, ptr[slot]);
   shr(r10, kBarrier.card_shift);
+  Target is_dirty{true};
+  // One cache line holds the cards of 32 KB, so threads that mark them again and again slow each other down.
+  if (graph_.effort == Effort::Full) {
+    cmp(byte[r10 + kBarrier.card_table], kBarrier.dirty);
+    jump(is_dirty, Flags::Equal);
+  }
   mov(byte[r10 + kBarrier.card_table], kBarrier.dirty);
+  bind(is_dirty);
 }
 
 // Below the stack pointer, so that it depends on no slot.

@@ -260,7 +260,9 @@ class Translator {
     stack_.settle();
     successor_ = block_for(index, subroutine);
     prefers_successor_ = is_adjacent;
-    if (blocks_[successor_].taken != kNone) repeat_loop_test(blocks_[successor_]);
+    // From beyond the test's target, the copy would be a second way into the cycle, which the compiler handles badly.
+    const Block& next = blocks_[successor_];
+    if (next.taken != kNone && blocks_[next.taken].index > blocks_[block_].index) repeat_loop_test(next);
   }
 
   // Jumping back to a lone test would cost two dispatches a turn; its negation here costs one.

@@ -27,6 +27,17 @@ public class LoopShapes {
         return sum;
     }
 
+    // The jump back to the first test must not become a second way into the cycle.
+    // ir: 0 Call
+    // ir: 0 Deoptimize|Guard unreached
+    static long retries(long value, int count) {
+        for (boolean hasNext = false; ; ) {
+            if (!hasNext) value = value * 3 + 1;
+            if (--count <= 0) return value;
+            hasNext = (value & count & 2) == 0;
+        }
+    }
+
     // ir: 0 Guard bounds|Guard hoisted Below
     static int wholeArray(int[] array) {
         int sum = 0;
@@ -130,5 +141,6 @@ public class LoopShapes {
         Warm.up("branches", i -> unpredictable(array) + predictable(many));
         Warm.up("copies", i -> unswitched(new int[12], 76 + i % 2) + (i % 8 == 0 ? peeled(new int[] {-1}, null) : peeled(many, a)));
         Warm.up("polls", i -> uncounted(3 + i % 4));
+        Warm.up("retries", i -> retries(i, 9));
     }
 }
