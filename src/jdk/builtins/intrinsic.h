@@ -28,17 +28,7 @@ inline bool must_give_way(size_t bytes_done) {
   return bytes_done >= kPieceBytes && Thread::current()->poll_requested();
 }
 
-// For a leaf: calls `work(start, size)` for each piece.
-template <typename Work>
-Slot in_pieces_or_decline(size_t size, const Work& work) {
-  for (size_t done = 0; done < size; done += kPieceBytes) {
-    if (must_give_way(done)) return kDeclined;
-    work(done, std::min(size - done, kPieceBytes));
-  }
-  return kDone;
-}
-
-// For others: the same, with a safepoint between pieces.
+// For one that may pause: calls `work(start, size)` for each piece, with a safepoint between.
 template <typename Work>
 void in_pieces(Thread& thread, size_t size, const Work& work) {
   for (size_t done = 0; done < size; done += kPieceBytes) {

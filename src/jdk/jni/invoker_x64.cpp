@@ -77,7 +77,10 @@ template <typename Call>
 
 // Arguments and the mirror's root are places that the collector updates, so their addresses serve as handles.
 uint64_t word_of(const Slot& argument, bool is_reference) {
-  return is_reference && argument.bits != 0 ? address_of(&argument) : argument.bits;
+  // By halves: an int has just been stored as one, and a wider load would wait for that store to retire.
+  const auto* halves = reinterpret_cast<const uint32_t*>(&argument);
+  const uint64_t bits = load_relaxed(halves[0]) | (uint64_t{load_relaxed(halves[1])} << 32);
+  return is_reference && bits != 0 ? address_of(&argument) : bits;
 }
 
 template <size_t StackWords>

@@ -34,6 +34,7 @@ template <size_t Lanes, typename T>
   store(start, values);
   store(last, values);
   if constexpr (sizeof values == sizeof(BlockPair)) {
+    if (count <= 2 * Lanes) return;
 #pragma clang loop unroll_count(4)
     for (T* at = pointer_to<T>(align_up(address_of(start + 1), sizeof values)); at < last; at += Lanes)
       store(at, values);

@@ -106,6 +106,17 @@ Slot has_negatives(Array* array, int32_t offset, int32_t length) {
   return found == kGaveWay ? Slot(kDeclined) : Slot(found != static_cast<size_t>(length));
 }
 
+template <typename V>
+[[gnu::always_inline]] inline bool has_any_bit(V bits) {
+  if constexpr (sizeof(V) == sizeof(BlockPair)) {
+    return _mm256_testz_si256(bits, bits) == 0;
+  } else {
+    Block block{};
+    std::memcpy(&block, &bits, sizeof bits);
+    return _mm_testz_si128(block, block) == 0;
+  }
+}
+
 // Copies the leading characters that are at most `Limit`, and writes nothing after them. Returns their number. The
 // last step overlaps the one before; where a step cannot be taken whole, narrower ones go on.
 template <Utf16 Limit, size_t Lanes = 16, typename From, typename To>
@@ -113,7 +124,7 @@ template <Utf16 Limit, size_t Lanes = 16, typename From, typename To>
   const auto step = [=](size_t at) {
     const Vector<From, Lanes> characters = load<Lanes>(from + at);
     if constexpr (Limit != UINT16_MAX) {
-      if (__builtin_reduce_or(characters & static_cast<From>(~Limit)) != 0) return false;
+      if (has_any_bit(characters & static_cast<From>(~Limit))) return false;
     }
     store(to + at, __builtin_convertvector(characters, Vector<To, Lanes>));
     return true;
@@ -138,6 +149,7 @@ Slot copy_characters(Array* source, int32_t source_start, Array* target, int32_t
   }
   const From* from = source->elements<From>() + source_start;
   To* to = target->elements<To>() + target_start;
+  if (length < 16) return static_cast<int32_t>(recode<Limit, 8>(from, to, length));
   for (size_t done = 0;; done += kPieceBytes) {
     if (must_give_way(done)) return kDeclined;
     const size_t copied = recode<Limit>(from + done, to + done, std::min(length - done, kPieceBytes));
