@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/options.h"
 #include "base/text.h"
 #include "classfile/bytecodes.h"
 #include "interpreter/site.h"
@@ -15,6 +16,8 @@
 
 namespace dewar {
 namespace {
+
+constexpr int32_t kUnattendedCalls = 100;
 
 size_t size_of(const RegisterCode& code) {
   return address_of(code.positions().data() + code.position_count) - address_of(&code);
@@ -99,7 +102,7 @@ Throws<void> Usage::load_classes_that_ran(Thread& thread, std::string_view run) 
 }
 
 // The translator puts each method's sites next to its code, so it works in an arena that is then given up.
-void Usage::translate_methods(size_t first_run_count) {
+void Usage::translate_methods() {
   RecordArena& arena = bootstrap_loader()->arena;
   const RecordArena lasting = std::exchange(arena, {});
   std::vector<Method*> translated;
@@ -112,7 +115,7 @@ void Usage::translate_methods(size_t first_run_count) {
     translated.push_back(&method);
     code_bytes += size_of(*method.code);
     site_count += method.code->site_count;
-    if (index < first_run_count) hot_site_count = site_count;
+    if (index < first_run_count_) hot_site_count = site_count;
   }
   RecordArena scratch = std::exchange(arena, lasting);
 
@@ -133,7 +136,7 @@ void Usage::translate_methods(size_t first_run_count) {
 Throws<void> Usage::lay_out(Thread& thread, std::string_view text) {
   const size_t first_end = std::min(text.find("\n\n"), text.size());
   TRY(load_classes_that_ran(thread, text.substr(0, first_end)));
-  const size_t first_run_count = methods_.size();
+  first_run_count_ = methods_.size();
   hot_records_.push_back({kRecordRegion.start, RecordArena::region_extent()});
   TRY(load_classes_that_ran(thread, text.substr(first_end)));
   while (!text.empty()) {
@@ -146,7 +149,7 @@ Throws<void> Usage::lay_out(Thread& thread, std::string_view text) {
   std::ranges::sort(classes_, {}, &Class::id);
   // Linking allocates what few runs touch, so it comes after all the loading.
   for (Class* klass : classes_) TRY(link_class(thread, klass));
-  translate_methods(first_run_count);
+  translate_methods();
   return {};
 }
 
@@ -165,6 +168,23 @@ void Usage::link_dynamic_calls(Thread& thread) const {
       if (may_have_dynamic_call(method)) link(method, {});
     }
   }
+}
+
+void Usage::postpone_attention() const {
+  for (const UsedMethod& used : std::span(methods_).first(first_run_count_)) {
+    if (used.method->code != nullptr) used.method->countdown = kUnattendedCalls;
+  }
+}
+
+void restore_attention_if_needed() {
+  const bool compiles_early =
+      !options.UseInterpreter || options.StressDeopt || options.CompileThreshold <= kUnattendedCalls;
+  if (!compiles_early && options.RecordUsage.empty()) return;
+  for_each_class([](Class& klass) {
+    for (Method& method : klass.methods) {
+      if (method.countdown != 0) method.countdown = 0;  // A store would copy the page.
+    }
+  });
 }
 
 void Usage::link_sites(Thread& thread) const {

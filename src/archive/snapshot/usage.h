@@ -15,6 +15,9 @@ namespace dewar {
 
 std::string describe_usage();
 
+// In a run of the snapshot: undoes Usage::postpone_attention() if the options need each first call to be seen.
+void restore_attention_if_needed();
+
 class Usage {
  public:
   // Loads, links and translates, before any Java code runs. Classes, code and sites each lie together, in the order of
@@ -25,6 +28,9 @@ class Usage {
   void link_dynamic_calls(Thread& thread) const;
   // Links the other sites that ran, except those that still have a class to initialise.
   void link_sites(Thread& thread) const;
+  // Once the records are frozen. Every run calls the first run's methods, but most of them only a few times, so their
+  // first calls are not shown to the compiler, which would install stored code for each.
+  void postpone_attention() const;
 
   [[nodiscard]] const std::vector<Class*>& classes() const { return classes_; }
   // The records that every run writes to.
@@ -37,10 +43,11 @@ class Usage {
   };
 
   Throws<void> load_classes_that_ran(Thread& thread, std::string_view run);
-  void translate_methods(size_t first_run_count);
+  void translate_methods();
 
   std::vector<Class*> classes_;
   std::vector<UsedMethod> methods_;
+  size_t first_run_count_ = 0;  // Of `methods_`.
   std::vector<Region> hot_records_;
 };
 

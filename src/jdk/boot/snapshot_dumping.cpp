@@ -256,8 +256,9 @@ Throws<void> dump_snapshot(Thread& thread) {
 
   std::string keys;
   for (const std::string& key : property_keys()) keys += key + '\n';
-  if (!write_snapshot(std::string(options.DumpSnapshot), permitted_mode(), freeze_records(), usage->hot_records(),
-                      keys)) {
+  const size_t record_bytes = freeze_records();
+  usage->postpone_attention();
+  if (!write_snapshot(std::string(options.DumpSnapshot), permitted_mode(), record_bytes, usage->hot_records(), keys)) {
     write_error(format("Could not write the snapshot {}\n", options.DumpSnapshot));
     _exit(1);
   }

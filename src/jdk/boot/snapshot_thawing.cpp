@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "archive/snapshot/freezing.h"
+#include "archive/snapshot/usage.h"
 #include "base/arguments.h"
 #include "base/log.h"
 #include "base/random.h"
@@ -117,6 +118,7 @@ Throws<bool> thaw_library(Thread& thread) {
         LOG(Info, ClassLoad, "{} source: boot snapshot", external_name(*class_table()[id]));
     }
   }
+  restore_attention_if_needed();
   adopt_java_thread(thread, snapshot_state.main_thread->object);
   set_machine_statics();
   for (Method* setup : snapshot_state.native_setups) TRY(call(thread, setup, {}));
