@@ -15,10 +15,7 @@ MapWriter::MapWriter(const Allocation& allocation, Artefact& artefact)
   bytes_.push_back(0);
 }
 
-void MapWriter::write_number(uint64_t number) {
-  for (; number >= 0x80; number >>= 7) bytes_.push_back(static_cast<uint8_t>(number | 0x80));
-  bytes_.push_back(static_cast<uint8_t>(number));
-}
+void MapWriter::write_number(uint64_t number) { append_number(bytes_, number); }
 
 uint32_t MapWriter::number_of(Symbol symbol) {
   const auto [entry, is_new] = symbol_numbers_.try_emplace(symbol.subject, symbols_.size());

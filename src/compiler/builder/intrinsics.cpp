@@ -73,20 +73,9 @@ Result get_class(Builder& builder, const Method& /*method*/, Arguments arguments
   return builder.mirror_of(class_of(builder, arguments[0]));
 }
 
-// Gives 0 for null, and else what `build` makes.
-Node* unless_null(Builder& builder, Node* object, FunctionRef<Node*()> build) {
-  List<Edge> results;
-  const Builder::Fork ways = builder.fork(!builder.is_non_null(object));
-  builder.block = ways.yes;
-  builder.leave(results, builder.graph.integer(0));
-  builder.block = ways.no;
-  builder.leave(results, build());
-  return builder.join(results);
-}
-
 Result identity_hash(Builder& builder, const Method& /*method*/, Arguments arguments) {
   if (options.UseBiasedLocking) return std::nullopt;
-  return unless_null(builder, arguments[0], [&] {
+  return builder.unless_null(arguments[0], [&] {
     Node* hash = builder.append(builder.graph.new_node(Opcode::IdentityHash, Kind::Int, arguments));
     hash->snapshot = builder.before();
     return hash;
@@ -110,8 +99,8 @@ Result current_thread(Builder& builder, const Method& /*method*/, Arguments /*ar
 
 Node* test_instance(Builder& builder, Node* klass, Node* object) {
   if (!klass->is(Opcode::RecordConstant)) {
-    return unless_null(builder, object,
-                       [&] { return builder.boolean({Predicate::Subtype, class_of(builder, object), klass}); });
+    return builder.unless_null(object,
+                               [&] { return builder.boolean({Predicate::Subtype, class_of(builder, object), klass}); });
   }
   if (klass->klass->is_primitive()) return builder.graph.integer(0);
   Check check = builder.is_instance(object, klass->klass);

@@ -126,7 +126,11 @@ class Encoder {
         return {.query = Query::Supertype, .subject = other, .operand = position, .result = wanted};
       }
     }
-    if (!journal_.can_load(*wanted)) return {.query = Query::AnyClass, .operand = key_of(*wanted), .result = wanted};
+    if (!journal_.can_load(*wanted))
+      return {.query = Query::AnyClass,
+              .variant = wanted->loader == classes_[0]->loader,
+              .operand = key_of(*wanted),
+              .result = wanted};
     return {.query = Query::ArchivedClass,
             .operand = static_cast<uint32_t>(wanted->loader->kind),
             .result = wanted,

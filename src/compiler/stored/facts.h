@@ -17,7 +17,7 @@ namespace dewar::compiler {
   QUERY(Holder)        /* Of the method that the code is for. */                                              \
   QUERY(Primitive)     /* The class of the BasicType in `operand`. */                                         \
   QUERY(ArchivedClass) /* The one named `text` in the built-in loader of kind `operand`. */                   \
-  QUERY(AnyClass)      /* One with the key in `operand`, in any loader. */                                    \
+  QUERY(AnyClass)      /* One with the key in `operand`; `variant` prefers the holder's loader. */            \
   /* The subject is a class. */                                                                               \
   QUERY(Assumption) /* Of kind `variant`; `operand` is a method's index or a feature. May lack a subject. */  \
   QUERY(Supertype)  /* The one at position `operand`. */                                                      \

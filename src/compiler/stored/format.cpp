@@ -11,6 +11,7 @@ StoredMethod::StoredMethod(const uint8_t* at) {
   MapReader reader(at);
   revisions = reader.number();
   delays = reader.number();
+  is_lukewarm = reader.number() != 0;
   profile = reader.run();
   version_count = reader.number();
   for (Bytes& version : std::span(versions, version_count)) version = reader.run();
@@ -19,6 +20,7 @@ StoredMethod::StoredMethod(const uint8_t* at) {
 void StoredMethod::write(ByteWriter& out) const {
   out.number(revisions);
   out.number(delays);
+  out.number(is_lukewarm ? 1 : 0);
   out.run(profile);
   out.number(version_count);
   for (const Bytes version : std::span(versions, version_count)) out.run(version);

@@ -2,8 +2,9 @@
 // undamaged. Numbers are in base 128, as in code/frame_map.h; a `run` is a length and that many bytes.
 //
 //   class    count (four bytes); that many DirectoryEntry, by rising index; the methods
-//   method   revisions; delays; run of its profile (see stored_profile.cpp); count; that many runs, each a version
-//   version  context (four bytes); effort; entry pc + 1; count of steps; the steps; count of symbols; the symbols;
+//   method   revisions; delays; is_lukewarm; run of its profile (see stored_profile.cpp); count; that many runs, each a
+//   version version  context (four bytes); effort; entry pc + 1; count of steps; the steps; count of symbols; the
+//   symbols;
 //            count of the symbols, among the first, that the maps name; frame bytes; count of relocations;
 //            for each, its distance from the last and its symbol; count of exits; for each, its distance from the
 //            last and its map; run of the maps; run of the code, with no relocation applied
@@ -78,8 +79,9 @@ struct StoredMethod {
   explicit StoredMethod(const uint8_t* at);
   void write(ByteWriter& out) const;
 
-  uint32_t revisions = 0;  // How often it has been compiled for the store.
-  uint32_t delays = 0;     // How often that was because its code could not be installed in time.
+  uint32_t revisions = 0;    // How often it has been compiled for the store.
+  uint32_t delays = 0;       // How often that was because its code could not be installed in time.
+  bool is_lukewarm = false;  // It has been profiled too briefly for full code.
   Bytes profile;
   uint32_t version_count = 0;
   Bytes versions[kMostVersions];  // Newest first.

@@ -120,7 +120,8 @@ class Replay {
                                           {reinterpret_cast<const char*>(name.data()), name.size()}));
       }
       case Query::AnyClass:
-        return some(find_class_by_key(step.operand, MapReader(reader_).fixed<Identity>(), method_.holder->loader));
+        return some(find_class_by_key(step.operand, MapReader(reader_).fixed<Identity>(),
+                                      step.variant != 0 ? method_.holder->loader.get() : nullptr));
       case Query::Assumption: return ask_assumption(step, subject);
       case Query::Supertype: return some(supertype_at(*subject, step.operand));
       case Query::Component: return some(subject->component.get());

@@ -53,7 +53,8 @@ std::vector<Task> tasks_by_worth() {
                                  : notes->calls - std::clamp<int32_t>(method.countdown, 0, notes->calls);
       if ((notes->wishes & kQuickEntry) != 0) tasks.push_back({&method, kMethodEntry, Effort::Quick, calls});
       if ((notes->wishes & kQuickLoop) != 0) tasks.push_back({&method, notes->loop_pc, Effort::Quick, UINT16_MAX});
-      if ((notes->wishes & kFullEntry) != 0) tasks.push_back({&method, kMethodEntry, Effort::Full, 0});
+      // The next run will reach the loop in the code for the entry, which then gets hot first.
+      if ((notes->wishes & (kFullEntry | kFullLoop)) != 0) tasks.push_back({&method, kMethodEntry, Effort::Full, 0});
       if ((notes->wishes & kFullLoop) != 0) tasks.push_back({&method, notes->loop_pc, Effort::Full, 0});
     }
   });
@@ -67,12 +68,13 @@ class Saver {
 
   void compile(const Task& task) {
     Method& method = *task.method;
-    if (task.effort == Effort::Full) {
-      const Samples samples(method);
-      if (std::max(samples.entries(), samples.busiest()) < kLeastSamples) return;
-    }
     const MethodNotes& notes = notes_of(method);
     StoredMethod& stored = entry_for(method);
+    if (task.effort == Effort::Full) {
+      const Samples samples(method);
+      stored.is_lukewarm = std::max(samples.entries(), samples.busiest()) < kLeastSamples;
+      if (stored.is_lukewarm) return;
+    }
     // Another load of the same class has had its turn.
     if (!compiled_.insert({&stored, task.entry_pc, task.effort}).second) return;
     ++stored.revisions;

@@ -21,7 +21,8 @@ namespace {
 constexpr uint32_t kWarmCalls = 32;
 // Code that has waited this long is worth compiling again, to rely on less.
 constexpr uint32_t kPatienceCalls = 4 * kWarmCalls;
-constexpr uint8_t kPatienceOverflows = 8;
+// Quick code gets hot this often before it is profiled, if full code is to come, or if profiling has been in vain.
+constexpr uint8_t kPatienceOverflows = 16;
 // Stored full code that has counted this often to 65536 is worth replacing with code made for this very run.
 constexpr uint8_t kOverflowsOfFullCode = 128;
 constexpr uint8_t kSurprisesPerRevision = 8;
@@ -115,7 +116,8 @@ std::optional<bool> use_stored_full_code(Thread& thread, const CompiledCode& cod
   if (code.effort != Effort::Quick || has_trait(method, kWantsProfile)) return std::nullopt;
   const ReplayOutcome outcome = try_versions(thread, method, notes, code.entry_pc, Effort::Full);
   if (outcome == ReplayOutcome::Installed) return true;
-  if (outcome == ReplayOutcome::NotYet && notes.overflows < kPatienceOverflows) return false;
+  const bool may_wait = outcome == ReplayOutcome::NotYet || stored_for(method).is_lukewarm;
+  if (may_wait && notes.overflows < kPatienceOverflows) return false;
   want(method, code.entry_pc, Effort::Full);
   return std::nullopt;
 }
