@@ -38,14 +38,14 @@ void index_class(Class& klass) {
 }
 
 Class* find_class_by_key(uint32_t key, Identity identity, const Loader* preferred) {
-  Class* newest = nullptr;
+  Class* best = nullptr;
   Class* klass = load_acquire(buckets[key % kBucketCount]);
   for (int count = 0; klass != nullptr && count < kMostCandidates; ++count, klass = klass->next_in_index) {
     if (key_of(*klass) != key || identity_of(*klass) != identity) continue;
-    if (klass->loader == preferred) return klass;
-    if (newest == nullptr) newest = klass;
+    if (klass->loader == preferred && !klass->is_hidden) return klass;
+    if (klass->loader == preferred || best == nullptr) best = klass;
   }
-  return newest;
+  return best;
 }
 
 void unindex_classes(FunctionRef<bool(const Class&)> is_dead) {

@@ -13,7 +13,7 @@ Identity identity_of(const Class& klass);
 
 uint32_t key_of(const Class& klass);
 void index_class(Class& klass);
-// Among those with that key and identity, one of the loader `preferred`, or else the newest.
+// Among those with that key and identity, the oldest of the loader `preferred`, or else the newest.
 Class* find_class_by_key(uint32_t key, Identity identity, const Loader* preferred);
 // Inside a pause.
 void unindex_classes(FunctionRef<bool(const Class&)> is_dead);

@@ -62,7 +62,12 @@ Class* EarlyResolver::class_named(const Loader& loader, std::string_view name, b
   if (leaves_to_bootstrap(loader, name)) {
     Class* klass = bootstrap_loader()->dictionary.find(name);
     if (klass == nullptr) klass = load(*bootstrap_loader(), name);
-    if (klass != nullptr || loader.is_bootstrap() || thread_.pending_exception != nullptr) return klass;
+    if (klass != nullptr) {
+      // As if it had been asked, so that a later compilation finds the class too.
+      const Locked locked(class_lock);
+      return record_class(const_cast<Loader&>(loader), *klass) ? klass : nullptr;
+    }
+    if (loader.is_bootstrap() || thread_.pending_exception != nullptr) return klass;
   }
   return may_load ? load(loader, name) : nullptr;
 }

@@ -128,13 +128,19 @@ class Encoder {
     }
     if (!journal_.can_load(*wanted))
       return {.query = Query::AnyClass,
-              .variant = wanted->loader == classes_[0]->loader,
+              .variant = std::to_underlying(loader_hint(*wanted)),
               .operand = key_of(*wanted),
               .result = wanted};
     return {.query = Query::ArchivedClass,
             .operand = static_cast<uint32_t>(wanted->loader->kind),
             .result = wanted,
             .text = wanted->name()};
+  }
+
+  LoaderHint loader_hint(const Class& wanted) const {
+    if (wanted.loader == classes_[0]->loader) return LoaderHint::Own;
+    if (wanted.loader->is_bootstrap()) return LoaderHint::Bootstrap;
+    return wanted.loader == system_loader() ? LoaderHint::System : LoaderHint::None;
   }
 
   // An identity tells what a class's supertypes are like, but not which loader's they are; and two loads of one class

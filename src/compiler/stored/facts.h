@@ -17,7 +17,7 @@ namespace dewar::compiler {
   QUERY(Holder)        /* Of the method that the code is for. */                                              \
   QUERY(Primitive)     /* The class of the BasicType in `operand`. */                                         \
   QUERY(ArchivedClass) /* The one named `text` in the built-in loader of kind `operand`. */                   \
-  QUERY(AnyClass)      /* One with the key in `operand`; `variant` prefers the holder's loader. */            \
+  QUERY(AnyClass)      /* One with the key in `operand`; `variant` is a LoaderHint. */                        \
   /* The subject is a class. */                                                                               \
   QUERY(Assumption) /* Of kind `variant`; `operand` is a method's index or a feature. May lack a subject. */  \
   QUERY(Supertype)  /* The one at position `operand`. */                                                      \
@@ -61,6 +61,8 @@ constexpr std::string_view name_of(Query query) {
 
 constexpr bool asks_object(Query query) { return query >= Query::Field; }
 constexpr bool gives_object(Query query) { return query >= Query::Mirror && query <= Query::Element; }
+
+enum class LoaderHint : uint8_t { None, Own, Bootstrap, System };
 
 // A method's index, then a site's number or, for a signature-polymorphic call, a constant's index.
 struct SitePlace {

@@ -2,6 +2,7 @@
 // rests on that class, and on the relations between loaders, packages and nests that made the access legal.
 #include "compiler/stored/journal.h"
 
+#include "compiler/stored/class_index.h"
 #include "compiler/stored/early_resolution.h"
 #include "compiler/stored_code.h"
 #include "interpreter/units.h"
@@ -40,7 +41,10 @@ bool Journal::can_load_through(const Class& from, const Class& klass) const {
 
 bool Journal::has_class(const Class& klass) const {
   const Class& element = *element_class_of(&klass);
-  return element.defined_at <= horizon_.warm || can_load(element);
+  if (can_load(element)) return true;
+  // Two lambdas may have classes that are just alike, and only the first can be found again.
+  return element.defined_at <= horizon_.warm &&
+         (!element.is_hidden || find_class_by_key(key_of(element), identity_of(element), element.loader) == &element);
 }
 
 bool Journal::has_name(const Class& from, const Class* klass) const {

@@ -119,9 +119,10 @@ class Replay {
         return some(early_.archived_class(static_cast<Loader::Kind>(step.operand),
                                           {reinterpret_cast<const char*>(name.data()), name.size()}));
       }
-      case Query::AnyClass:
-        return some(find_class_by_key(step.operand, MapReader(reader_).fixed<Identity>(),
-                                      step.variant != 0 ? method_.holder->loader.get() : nullptr));
+      case Query::AnyClass: {
+        const Loader* const by_hint[] = {nullptr, method_.holder->loader, bootstrap_loader(), system_loader()};
+        return some(find_class_by_key(step.operand, MapReader(reader_).fixed<Identity>(), by_hint[step.variant]));
+      }
       case Query::Assumption: return ask_assumption(step, subject);
       case Query::Supertype: return some(supertype_at(*subject, step.operand));
       case Query::Component: return some(subject->component.get());
