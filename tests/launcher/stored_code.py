@@ -294,12 +294,12 @@ def test_a_folder_is_not_read_early(session: Session) -> None:
 
 
 def test_twin_classes_are_told_apart(session: Session) -> None:
-    for order in (("same", "twin"), ("twin", "same")):
-        with Runs(session) as runs:
-            for kind in (*order, *order):
-                log = runs.log("Twins", kind)
-            _require_line(log, "Twins.ask", "stored quick code installed")
-        shutil.rmtree(runs.home)
+    with Runs(session) as runs:
+        runs.log("Twins", "twin")
+        _require_only_stored(runs.log("Twins", "twin"), "Twins.ask")
+        _require_line(runs.log("Twins", "same"), "Twins.ask", "refused by IsSubtype of Counter")
+        # The code for one class meets the other.
+        _require_line(runs.log("Twins", "twin"), "Twins.ask", "stored quick code installed")
 
 
 def test_stored_code_deoptimises_into_methods_that_never_ran(session: Session) -> None:
