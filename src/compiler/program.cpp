@@ -106,7 +106,9 @@ SiteFacts Program::site(Method& method, const Instruction& instruction) {
   const Op op = instruction.op();
   if (journal_ != nullptr) {
     if (linked.link != 0 ? !journal_->admit_site(method, op, linked) : !has_never_run(method, instruction)) {
-      note({.query = Query::Sites, .subject = method.holder.get(), .operand = method.index()});
+      if (method.holder->image->tag(live.constant_index) != ConstantTag::String) {
+        note({.query = Query::Sites, .subject = method.holder.get(), .operand = method.index()});
+      }
       return {.is_late = true};
     }
     if (linked.link != 0) note_linked_objects(method, instruction, linked);

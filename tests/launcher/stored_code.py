@@ -186,6 +186,19 @@ class Traces {
     }
 }
 
+/** A literal is interned when its instruction first runs, and no sooner. */
+class Interning {
+    static String step(int i) { return i < 300 ? null : "seen-late"; }
+
+    public static void main(String[] arguments) {
+        String made = String.join("-", "seen", "late");
+        for (int i = 0; i < 600; i++) {
+            if (i == Integer.parseInt(arguments[0])) System.out.println(made.intern() == made);
+            if (step(i) == made && i % 100 == 0) System.out.println(i);
+        }
+    }
+}
+
 class Hot {
     static int step(int i) { return i % 3 == 0 ? i / 3 : i ^ 5; }
 
@@ -223,6 +236,9 @@ class Runs(Cached):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         write_jar(self.directory / "own.jar", _classes())
+
+    def __enter__(self) -> "Runs":
+        return self
 
     def log(self, *arguments: str, path: str = "own.jar") -> str:
         """Requires what HotSpot does, saves the run, and gives what became of stored code and what was compiled."""
@@ -291,6 +307,13 @@ def test_a_folder_is_not_read_early(session: Session) -> None:
             (runs.directory / name).write_bytes(class_files(changed)["Callee.class"])
         runs.log("Rewriter", "1.class", path="classes")
         _require_line(runs.log("Rewriter", "2.class", path="classes"), "Rewriter.step", "stored quick code installed")
+
+
+def test_a_literal_is_not_interned_early(session: Session) -> None:
+    with Runs(session) as runs:
+        runs.log("-XX:-Inline", "Interning", "400")
+        for moment in ("400", "200"):
+            _require_only_stored(runs.log("-XX:-Inline", "Interning", moment), "Interning.step")
 
 
 def test_twin_classes_are_told_apart(session: Session) -> None:

@@ -8,11 +8,34 @@
 namespace dewar::compiler {
 namespace {
 
+constexpr float kFirstTime = 0.0001F;
+
 Node* object_of_root(Builder& builder, Node* root) {
   Node* load = builder.append(builder.new_access(Opcode::Load, BasicType::Long, {root}, offsetof(Root, object)));
   load->kind = Kind::Reference;
   load->flags = kUnaliased;
   return load;
+}
+
+// The instruction itself interns it, since String.intern() can tell whether that has been done.
+Node* load_string(Builder& builder, Class* from, uint16_t index) {
+  // The words are made when the class is linked, so their address may not be read ahead of time.
+  Node* words =
+      builder.load_fixed(BasicType::Int, builder.graph.record(from), offsetof(Class, resolutions), kUnaliased);
+  Node* root = builder.append(
+      builder.new_access(Opcode::Load, BasicType::Int, {words}, int64_t{index} * int64_t{sizeof(uint32_t)}));
+  root->flags = kUnaliased;
+  List<Edge> strings;
+  const Builder::Fork ways = builder.fork({Predicate::Equal, root, builder.graph.integer(0)}, kFirstTime);
+  builder.block = ways.yes;
+  builder.block->is_cold = true;
+  builder.leave(strings, builder.call_routine(Routine::ResolveString, Kind::Reference,
+                                              {builder.graph.record(from), builder.graph.integer(index)}));
+  builder.block = ways.no;
+  builder.leave(strings, object_of_root(builder, root));
+  Node* string = builder.join(strings);
+  if (!builder.is_dead()) string->type = Type::exactly(known(KnownClass::String));
+  return string;
 }
 
 }  // namespace
@@ -35,6 +58,9 @@ Builder::LinkedSite Builder::require_linked(const Instruction& instruction) {
 
 Node* Builder::build_late_site(const Instruction& instruction) {
   const Op op = instruction.op();
+  const Method& method = scope_->method;
+  const uint16_t index = method.sites.get()[instruction.site()].constant_index;
+  if (method.holder->image->tag(index) == ConstantTag::String) return load_string(*this, method.holder, index);
   const LinkedSite site = require_linked(instruction);
   if (is_between(op, Op::GetInt, Op::PutStaticShort)) return build_late_field_access(instruction, site);
   if (is_between(op, Op::InvokeStatic, Op::InvokeLinked)) return build_late_call(instruction, site);

@@ -14,6 +14,7 @@
 #include "gc/access.h"
 #include "interpreter/transitions.h"
 #include "model/java_arithmetic.h"
+#include "runtime/classes/constants.h"
 #include "runtime/classes/resolution.h"
 #include "runtime/natives.h"
 #include "runtime/objects/allocation.h"
@@ -42,6 +43,11 @@ Object* make_multi_array(Thread& thread, uint32_t array_class, Array* lengths) {
   const std::span<int32_t> used(copied, lengths->length);
   std::memcpy(copied, lengths->elements<int32_t>(), used.size_bytes());
   return new_multi_array(thread, as_class(array_class), used).value_or(nullptr);
+}
+
+Object* resolve_string(Thread& thread, uint32_t from, int32_t index) {
+  const Root* root = resolve_constant(thread, as_class(from), index).value_or(nullptr);
+  return root != nullptr ? root->object : nullptr;
 }
 
 Object* clone(Thread& thread, Object* original) { return clone_object(thread, original).value_or(nullptr); }

@@ -3,7 +3,6 @@
 
 #include "gc/access.h"
 #include "runtime/classes/access.h"
-#include "runtime/classes/constants.h"
 #include "runtime/classes/constraints.h"
 #include "runtime/objects/exceptions.h"
 
@@ -89,11 +88,6 @@ Class* EarlyResolver::class_constant(Class* from, uint16_t index, bool may_load)
     compare_and_set(state, 0, address_of(target));
   }
   return peek_class(from, index);
-}
-
-Root* EarlyResolver::object_constant(Class* from, uint16_t index) {
-  if (from->image->tag(index) != ConstantTag::String) return peek_constant(from, index);
-  return unless_thrown(resolve_constant(thread_, from, index));
 }
 
 bool EarlyResolver::are_nestmates(Class* first, Class* second) {

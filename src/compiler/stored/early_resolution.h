@@ -29,7 +29,6 @@ class EarlyResolver {
   Class* archived_class(Loader::Kind kind, std::string_view name);
   Class* array_class(Class* component);
   Class* class_constant(Class* from, uint16_t index, bool may_load);
-  Root* object_constant(Class* from, uint16_t index);
   bool are_nestmates(Class* first, Class* second);
   bool loaders_agree(Class* from, uint16_t index, const Class& holder);
 

@@ -87,10 +87,7 @@ class Encoder {
   static Class* as_class(void* record) { return static_cast<Class*>(record); }
 
   void introduce(const Fact& fact, Handle& object) {
-    const bool is_string =
-        fact.query == Query::ObjectConstant && as_class(fact.subject)->image->tag(fact.operand) == ConstantTag::String;
-    if (fact.query != Query::Mirror && !is_string)
-      add({.query = Query::ClassOfObject, .subject = &object, .result = object.klass});
+    if (fact.query != Query::Mirror) add({.query = Query::ClassOfObject, .subject = &object, .result = object.klass});
   }
 
   void introduce(Class& klass) {

@@ -22,7 +22,7 @@ bool holds_handle(const Field& field) {
 uint32_t place_of_text(const ClassImage& image, std::string_view text) {
   for (uint32_t index = 1; index < image.constant_count; ++index) {
     if (image.tag(index) != ConstantTag::Utf8) continue;
-    const uintptr_t offset = address_of(text.data()) - address_of(image.text(index).data());
+    const uintptr_t offset = address_of(&text.front()) - address_of(image.constant(index) + sizeof(uint16_t));
     if (offset < image.text(index).size()) return (index << 16) + offset;
   }
   return 0;
@@ -120,8 +120,8 @@ bool Journal::admit_site(Method& method, Op op, const Site& linked) {
   if (op == Op::InvokeLinked) return !is_cautious() && linked.as<LinkedCall>()->linked_at <= horizon_.warm;
   if (index == 0) return true;
   if (from.image->tag(index) == ConstantTag::Class) return admit_class_constant(from, index);
-  // The number in a dynamic constant is the program's own.
-  return op == Op::LoadConstant && (from.image->tag(index) == ConstantTag::String || !is_cautious());
+  // The number in a dynamic constant is the program's own; and it can tell when a string was interned.
+  return op == Op::LoadConstant && from.image->tag(index) != ConstantTag::String && !is_cautious();
 }
 
 }  // namespace dewar::compiler

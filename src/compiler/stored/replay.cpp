@@ -142,7 +142,7 @@ class Replay {
                     translate(subject->methods[step.operand]) != nullptr);
       case Query::Mirror: return some(program_.mirror(subject));
       case Query::ObjectConstant: {
-        Root* root = early_.object_constant(subject, step.operand);
+        Root* root = peek_constant(subject, step.operand);
         return root != nullptr ? Reply({program_.rooted_object(root, subject)}) : std::nullopt;
       }
       default: {
