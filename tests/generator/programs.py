@@ -19,6 +19,7 @@ _THEMES = [
     "kernels loops conversion selection",
     "kernels crowds floats",
     "objects phases branches loops",
+    "objects departures loops jumps",
     "objects locks phases exceptions calls",
     "objects boxes types phases branches arrays",
     "classes calls phases loops",

@@ -20,6 +20,13 @@ _TYPES_OF_FEATURES = {
     "lambdas": ["IntUnaryOperator"],
 }
 _CAUGHT = "RuntimeException RuntimeException Signal ArithmeticException IndexOutOfBoundsException NullPointerException"
+_FRESH_OBJECTS = [
+    ("Cell", "new Cell($int)"),
+    ("Cell", "new Cell($int, new Cell($int, $Cell))"),
+    ("Cell", "new Cell.Heavy($int, $long, $double)"),
+    ("Integer", "Integer.valueOf($int)"),
+    ("short[]", "new short[] {$short, 0, $short}"),
+]
 _SIMPLE_FORMS = {
     "objects": [
         *(f"$Cell.{type}Value = ${type};" for type in ELEMENTS),
@@ -171,6 +178,21 @@ def _lock(scope: Scope) -> list[str]:
     return lines + braces(f"synchronized ({name}) {{", [check, *block(scope.nested())])
 
 
+def _departure(scope: Scope) -> list[str]:
+    """An object that escapes on one way only, and is forgotten where the ways meet."""
+    inner = scope.nested()
+    type, value = scope.pick(_FRESH_OBJECTS)
+    fresh = Variable(scope.plan.name("v"), type, "final", 3 if type.endswith("[]") else None)
+    lines = [f"{type} {fresh.name} = {fill(inner, value)};"]
+    inner.variables.append(fresh)
+    lines += block(inner, scope.between(0, 2))
+    leaves, stays = inner.nested(), inner.nested()
+    escape = scope.pick(["escaped = #;", "sum += digest(#);", "opaque((Object) #);", "$Cell.item = #;"])
+    way = [*block(leaves, scope.between(0, 1)), fill(leaves, escape.replace("#", fresh.name)), *block(leaves, 1)]
+    lines += braces(f"if {scope.pick([condition(inner), '(small == 1)', '(round % 3 == 0)'])} {{", way)[:-1]
+    return braces("{", lines + braces("} else {", [*block(stays, scope.between(0, 1)), observe(stays, fresh)]))
+
+
 def _crowd(scope: Scope) -> list[str]:
     """More live values than there are registers, or a cycle of moves among them."""
     type = any_type(scope)
@@ -203,6 +225,7 @@ _NESTING: dict[str, _Maker] = {
     "switches": _switch,
     "exceptions": _attempt,
     "locks": _lock,
+    "departures": _departure,
 }
 FEATURES = list(dict.fromkeys([*_FLAT, *_NESTING, *_SIMPLE_FORMS]))
 
