@@ -22,6 +22,12 @@ double power(double base, double exponent) {
   return std::pow(base, exponent);
 }
 
+// Its bytecode goes through BigDecimal.
+template <typename Real>
+Real fused_multiply_add(Real left, Real right, Real addend) {
+  return std::fma(left, right, addend);
+}
+
 constexpr Builtin kBuiltins[] = {
     {"java/lang/Float", "floatToRawIntBits", {}, leaf<&same_bits, Writes::Nothing>},
     {"java/lang/Float", "intBitsToFloat", {}, leaf<&same_bits, Writes::Nothing>},
@@ -36,6 +42,8 @@ constexpr Builtin kBuiltins[] = {
     {"java/lang/Math", "log", {}, leaf<&math<log>, Writes::Nothing>},
     {"java/lang/Math", "log10", {}, leaf<&logarithm10, Writes::Nothing>},
     {"java/lang/Math", "pow", {}, leaf<&power, Writes::Nothing>},
+    {"java/lang/Math", "fma", "(FFF)F", leaf<&fused_multiply_add<float>, Writes::Nothing>},
+    {"java/lang/Math", "fma", "(DDD)D", leaf<&fused_multiply_add<double>, Writes::Nothing>},
 };
 
 }  // namespace
