@@ -281,6 +281,11 @@ OptionResult settle_stack_size() {
 
 }  // namespace
 
+std::string_view given_property(std::string_view key) {
+  const auto found = std::ranges::find(vm_arguments.properties, key, &Property::key);
+  return found != vm_arguments.properties.end() ? std::string_view(found->value) : std::string_view();
+}
+
 std::expected<void, std::string> parse_arguments(std::span<const std::string_view> words, bool ignore_unrecognized) {
   const auto arguments = gather_arguments(words);
   if (!arguments) return std::unexpected(arguments.error());

@@ -24,15 +24,15 @@ constexpr std::string_view kOtherCollectors = "UseEpsilonGC UseG1GC UseParallelG
 // A program, or whoever runs it, counts on what these do.
 constexpr std::string_view kRefused =
     "AbortVMOnException AllocateHeapAt AllowParallelDefineClass AlwaysLockClassLoader ArchiveClassesAtExit "
-    "CrashOnOutOfMemoryError DumpLoadedClassList DumpSharedSpaces DynamicDumpSharedSpaces EnableJVMCI "
-    "EnableJVMCIProduct HeapDumpAfterFullGC HeapDumpBeforeFullGC HeapDumpOnOutOfMemoryError ManagementServer OnError "
-    "OnOutOfMemoryError PauseAtExit PauseAtStartup PreserveAllAnnotations PrintFlagsInitial PrintSharedArchiveAndExit "
-    "RelaxAccessControlCheck SelfDestructTimer StartFlightRecording UseJVMCICompiler WhiteBoxAPI";
+    "DumpLoadedClassList DumpSharedSpaces DynamicDumpSharedSpaces EnableJVMCI EnableJVMCIProduct "
+    "HeapDumpAfterFullGC HeapDumpBeforeFullGC ManagementServer OnError PauseAtExit PauseAtStartup "
+    "PreserveAllAnnotations PrintFlagsInitial PrintSharedArchiveAndExit RelaxAccessControlCheck SelfDestructTimer "
+    "StartFlightRecording UseJVMCICompiler WhiteBoxAPI";
 
 // These ask for a report or a check that will not come, as do all that start with "Print".
 constexpr std::string_view kWarnedAbout =
     "CITime CheckJNICalls DisplayVMOutputToStderr ErrorFile ErrorFileToStdout LogCompilation LogVMOutput "
-    "NativeMemoryTracking PerfDataSaveToFile ShowMessageBoxOnError StartAttachListener";
+    "NativeMemoryTracking PerfDataSaveToFile ShowMessageBoxOnError";
 
 bool asks_for_nothing(const OptionSetting& setting) {
   return setting.sign == false || setting.value == "" || setting.value == "0" || setting.value == "off";

@@ -7,15 +7,19 @@
 
 #include "base/check.h"
 #include "base/format.h"
+#include "base/monitoring_options.h"
 #include "base/mutex.h"
-#include "base/options.h"
 #include "base/system.h"
 #include "base/text.h"
 
 namespace dewar {
+
+constinit MonitoringOptions monitoring_options;
+
 namespace {
 
 constexpr Options kDefaults;
+constexpr MonitoringOptions kMonitoringDefaults;
 constexpr Options::Flag kOn = true;
 constexpr Options::Flag kOff = false;
 constexpr Options::Integer kObjectAlignment = 8;
@@ -28,6 +32,10 @@ constinit OptionRow rows[] = {
 #define OPTION(type, name, initial, help) {#name, OptionType::type, &options.name, OptionOrigin::Default, help},
 #include "base/options.def"
 #undef OPTION
+#define OPTION(type, name, initial, help) \
+  {#name, OptionType::type, &monitoring_options.name, OptionOrigin::Default, help},
+#include "base/monitoring_options.def"
+#undef OPTION
     fixed_flag("UseCompressedOops", kOn, "References are 32 bits wide"),
     fixed_flag("UseCompressedClassPointers", kOn, "A header names its class in under 32 bits"),
     fixed_flag("CompactStrings", kOn, "Latin-1 strings take a byte for each character"),
@@ -36,7 +44,6 @@ constinit OptionRow rows[] = {
     fixed_flag("UseParallelGC", kOff, "Not implemented"),
     fixed_flag("UseShenandoahGC", kOff, "Not implemented"),
     fixed_flag("UseZGC", kOff, "Not implemented"),
-    fixed_flag("HeapDumpOnOutOfMemoryError", kOff, "Not implemented"),
     {"ObjectAlignmentInBytes", OptionType::Integer, &kObjectAlignment, OptionOrigin::Default, "Alignment of objects"},
 };
 
@@ -44,6 +51,9 @@ constinit OptionRow rows[] = {
 constexpr const void* kDefaultValues[] = {
 #define OPTION(type, name, initial, help) &kDefaults.name,
 #include "base/options.def"
+#undef OPTION
+#define OPTION(type, name, initial, help) &kMonitoringDefaults.name,
+#include "base/monitoring_options.def"
 #undef OPTION
 };
 constexpr std::span<OptionRow> kOwnRows(rows, std::size(kDefaultValues));
@@ -57,12 +67,18 @@ constexpr Range kRanges[] = {
 #define OPTION(type, name, initial, help)
 #define RANGE(name, least, most) {&options.name, least, most},
 #include "base/options.def"
+#define RANGE(name, least, most) {&monitoring_options.name, least, most},
+#include "base/monitoring_options.def"
 #undef OPTION
 };
 
 // HotSpot's names for the types, in the order of OptionType. Programs parse -XX:+PrintFlagsFinal.
 constexpr std::string_view kTypeNames[] = {"bool", "intx", "size_t", "double", "ccstr"};
-constexpr std::string_view kOriginNames[] = {"default", "command line", "environment", "ergonomic"};
+constexpr std::string_view kOriginNames[] = {"default",   "command line", "environment",
+                                             "ergonomic", "management",   "attach"};
+
+// These are read only by a Running thread, with no safepoint meanwhile.
+constexpr std::string_view kManageable = "HeapDumpGzipLevel HeapDumpOnOutOfMemoryError HeapDumpPath";
 
 std::string_view type_name(const OptionRow& row) { return kTypeNames[static_cast<size_t>(row.type)]; }
 
@@ -119,6 +135,13 @@ OptionResult store(const OptionRow& row, const OptionSetting& setting) {
   return {};
 }
 
+std::vector<OptionRow> sorted_rows() {
+  const auto unsorted = option_rows();
+  std::vector<OptionRow> sorted(unsorted.begin(), unsorted.end());
+  std::ranges::sort(sorted, {}, &OptionRow::name);
+  return sorted;
+}
+
 }  // namespace
 
 OptionSetting::OptionSetting(std::string_view setting) : text(setting) {
@@ -155,6 +178,7 @@ std::optional<double> parse_decimal(std::string_view text) {
 
 void reset_options() {
   options = kDefaults;
+  monitoring_options = kMonitoringDefaults;
   for (OptionRow& row : kOwnRows) row.origin = OptionOrigin::Default;
 }
 
@@ -191,24 +215,52 @@ std::span<const OptionRow> option_rows() {
   return rows;
 }
 
-void print_requested_flags() {
-  if (!options.PrintCommandLineFlags && !options.PrintFlagsFinal) return;
-  const auto unsorted = option_rows();
-  std::vector<OptionRow> sorted(unsorted.begin(), unsorted.end());
-  std::ranges::sort(sorted, {}, &OptionRow::name);
+const OptionRow* find_option(std::string_view name) {
+  const auto all = option_rows();
+  const auto found = std::ranges::find(all, name, &OptionRow::name);
+  return found != all.end() ? &*found : nullptr;
+}
 
-  std::string line;
-  std::string table = "[Global flags]\n";
-  for (const OptionRow& row : sorted) {
-    const std::string value = value_text(row.type, row.value);
-    table += format("{:>9} {:<40} = {:<30} {:>20} {{{}}}\n", type_name(row), row.name, value, "{product}",
-                    kOriginNames[static_cast<size_t>(row.origin)]);
-    if (row.origin == OptionOrigin::Default) continue;
-    line += row.type == OptionType::Flag ? format("-XX:{}{} ", value == "true" ? '+' : '-', row.name)
-                                         : format("-XX:{}={} ", row.name, value);
+bool is_manageable(const OptionRow& row) { return list_contains(kManageable, ' ', row.name); }
+
+OptionResult change_option(std::string_view name, std::string_view value, OptionOrigin origin) {
+  const OptionRow* row = find_option(name);
+  if (row == nullptr) return std::unexpected(format("flag {} does not exist", name));
+  if (!is_manageable(*row)) return std::unexpected(format("flag '{}' cannot be changed", name));
+  if (row->type != OptionType::Flag) return set_own_option(OptionSetting(format("{}={}", name, value)), origin);
+  const bool is_on = value == "1" || value == "true";
+  if (!is_on && value != "0" && value != "false") {
+    return std::unexpected(format("flag '{}' takes 1, 0, true or false", name));
   }
-  if (options.PrintCommandLineFlags) write_output(line + '\n');
-  if (options.PrintFlagsFinal) write_output(table);
+  return set_own_option(OptionSetting(format("{}{}", is_on ? '+' : '-', name)), origin);
+}
+
+std::string as_argument(const OptionRow& row) {
+  const std::string value = value_text(row.type, row.value);
+  return row.type == OptionType::Flag ? format("-XX:{}{}", value == "true" ? '+' : '-', row.name)
+                                      : format("-XX:{}={}", row.name, value);
+}
+
+std::string line_of_chosen_options() {
+  std::string line;
+  for (const OptionRow& row : sorted_rows()) {
+    if (row.origin != OptionOrigin::Default) line += as_argument(row) + ' ';
+  }
+  return line + '\n';
+}
+
+std::string table_of_all_options() {
+  std::string table = "[Global flags]\n";
+  for (const OptionRow& row : sorted_rows()) {
+    table += format("{:>9} {:<40} = {:<30} {:>20} {{{}}}\n", type_name(row), row.name, value_text(row.type, row.value),
+                    is_manageable(row) ? "{manageable}" : "{product}", kOriginNames[static_cast<size_t>(row.origin)]);
+  }
+  return table;
+}
+
+void print_requested_flags() {
+  if (options.PrintCommandLineFlags) write_output(line_of_chosen_options());
+  if (options.PrintFlagsFinal) write_output(table_of_all_options());
 }
 
 }  // namespace dewar

@@ -13,8 +13,9 @@ namespace {
 constexpr std::string_view kCodePool = "CodeCache";
 constexpr std::string_view kMetadataPool = "Metaspace";
 
-size_t code_peak = 0;
-size_t metadata_peak = 0;
+constexpr size_t kMostPools = 16;
+
+int64_t peaks[kMostPools];
 
 // The figures are read while others allocate, so they may disagree a little. A `maximum` of 0 is none.
 MemoryUsage consistent_usage(size_t initial, size_t used, size_t committed, size_t maximum) {
@@ -23,63 +24,73 @@ MemoryUsage consistent_usage(size_t initial, size_t used, size_t committed, size
           maximum == 0 ? MemoryUsage::kUndefined : static_cast<int64_t>(std::max(maximum, committed))};
 }
 
-MemoryPool heap_pool(const PoolUsage& pool) {
-  const auto with = [&](size_t used) { return consistent_usage(pool.initial, used, pool.committed, pool.maximum); };
-  return {pool.name, true, with(pool.used), with(pool.peak_used), with(pool.used_after_collection)};
+PoolKind kind_of_heap_pool(std::string_view name) {
+  if (name.contains("Eden")) return PoolKind::Eden;
+  return name.contains("Survivor") ? PoolKind::Survivor : PoolKind::Old;
 }
 
-MemoryPool native_pool(std::string_view name, size_t used, size_t committed, size_t maximum, size_t& peak) {
-  size_t highest = load_relaxed(peak);
-  while (highest < used && !compare_exchange(peak, highest, used)) {
-  }
-  return {name, false, consistent_usage(0, used, committed, maximum),
-          consistent_usage(0, std::max(highest, used), committed, maximum)};
+MemoryPool heap_pool(const PoolUsage& pool) {
+  const auto with = [&](size_t used) { return consistent_usage(pool.initial, used, pool.committed, pool.maximum); };
+  return {pool.name, kind_of_heap_pool(pool.name), with(pool.used), {}, with(pool.used_after_collection)};
 }
 
 MemoryPool code_pool() {
   const CompilerUsage usage = compiler_usage();
-  return native_pool(kCodePool, usage.code_bytes_used, usage.code_bytes_committed, options.ReservedCodeCacheSize,
-                     code_peak);
+  return {kCodePool, PoolKind::Code,
+          consistent_usage(0, usage.code_bytes_used, usage.code_bytes_committed, options.ReservedCodeCacheSize)};
 }
 
 MemoryPool metadata_pool() {
   const size_t bytes = metadata_bytes();
-  return native_pool(kMetadataPool, bytes, bytes, options.MaxMetaspaceSize, metadata_peak);
+  return {kMetadataPool, PoolKind::Metadata, consistent_usage(0, bytes, bytes, options.MaxMetaspaceSize)};
 }
 
-bool is_young(std::string_view pool) { return pool.contains("Eden") || pool.contains("Survivor"); }
+MemoryUsage raise_peak(int64_t& peak, const MemoryUsage& now) {
+  int64_t highest = load_relaxed(peak);
+  while (highest < now.used && !compare_exchange(peak, highest, now.used)) {
+  }
+  return consistent_usage(now.initial, std::max(highest, now.used), now.committed, std::max<int64_t>(now.maximum, 0));
+}
 
 }  // namespace
+
+MemoryUsage& MemoryUsage::operator+=(const MemoryUsage& other) {
+  const bool is_bounded = maximum != kUndefined && other.maximum != kUndefined;
+  return *this = {initial + other.initial, used + other.used, committed + other.committed,
+                  is_bounded ? maximum + other.maximum : kUndefined};
+}
+
+bool MemoryManager::manages(std::string_view pool) const { return std::ranges::count(pools, pool) != 0; }
 
 std::vector<MemoryPool> memory_pools() {
   std::vector<MemoryPool> pools{code_pool(), metadata_pool()};
   for (size_t index = 0; index < heap::pool_count(); ++index) pools.push_back(heap_pool(heap::pool_usage(index)));
+  CHECK(pools.size() <= kMostPools);
+  for (int64_t* peak = peaks; MemoryPool & pool : pools) pool.peak = raise_peak(*peak++, pool.current);
   return pools;
 }
 
+void reset_peak_usage(size_t pool) { store_relaxed(peaks[pool], memory_pools()[pool].current.used); }
+
 std::vector<MemoryManager> memory_managers() {
   std::vector<MemoryManager> managers{{"CodeCacheManager", {kCodePool}}, {"Metaspace Manager", {kMetadataPool}}};
+  const std::vector<MemoryPool> pools = memory_pools();
   for (size_t index = 0; index < heap::collector_count(); ++index) {
     const CollectorUsage collector = heap::collector_usage(index);
     managers.push_back({.name = collector.name, .collector = collector});
-    for (size_t pool = 0; pool < heap::pool_count(); ++pool) {
-      const std::string_view name = heap::pool_usage(pool).name;
-      if (collector.collects_old || is_young(name)) managers.back().pools.push_back(name);
+    for (const MemoryPool& pool : pools) {
+      if (collector.collects_old ? pool.is_heap() : pool.is_young()) managers.back().pools.push_back(pool.name);
     }
   }
   return managers;
 }
 
+int32_t collector_thread_count() { return 1; }
+
 MemoryUsage heap_usage() {
   return consistent_usage(options.InitialHeapSize, heap::used_bytes(), heap::committed_bytes(), heap::maximum_bytes());
 }
 
-MemoryUsage non_heap_usage() {
-  const MemoryUsage code = code_pool().current;
-  const MemoryUsage metadata = metadata_pool().current;
-  const bool is_bounded = code.maximum != MemoryUsage::kUndefined && metadata.maximum != MemoryUsage::kUndefined;
-  return {0, code.used + metadata.used, code.committed + metadata.committed,
-          is_bounded ? code.maximum + metadata.maximum : MemoryUsage::kUndefined};
-}
+MemoryUsage non_heap_usage() { return code_pool().current += metadata_pool().current; }
 
 }  // namespace dewar

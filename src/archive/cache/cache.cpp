@@ -36,16 +36,11 @@ struct Run {
 };
 Run* run = nullptr;
 
-std::string_view property(std::string_view key) {
-  const auto found = std::ranges::find(vm_arguments.properties, key, &Property::key);
-  return found != vm_arguments.properties.end() ? std::string_view(found->value) : std::string_view();
-}
-
 // The main class or the jar. Programs of one name merely share a file.
 std::string name_program() {
-  const std::string_view command = property("sun.java.command");
+  const std::string_view command = given_property("sun.java.command");
   if (command.empty()) return program_invocation_short_name;
-  const std::string_view jar = property("java.class.path");
+  const std::string_view jar = given_property("java.class.path");
   if (!jar.contains('.') || jar == "." || !(std::string(command) + ' ').starts_with(std::string(jar) + ' ')) {
     return std::string(command.substr(0, command.find(' ')));
   }

@@ -15,6 +15,7 @@
 #include "runtime/classes/loaders.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/threads/threads.h"
+#include "services/published_files.h"
 
 namespace dewar {
 namespace {
@@ -137,6 +138,7 @@ jint destroy(JavaVM* /*vm*/) {
   wait_for_other_user_threads(thread);
   if (!run_shutdown_hooks(thread).ok()) take_exception(thread);
   stop_other_threads_forever(thread);
+  withdraw_published_files();
   close_cache(thread);
   store_release(stage, Stage::Destroyed);
   return JNI_OK;

@@ -5,6 +5,7 @@
 
 #include "archive/cache/cache.h"
 #include "runtime/threads/threads.h"
+#include "services/published_files.h"
 
 namespace dewar {
 
@@ -13,6 +14,7 @@ namespace dewar {
 // stop.
 void halt(Thread& thread, int status) {
   stop_other_threads_forever(thread);
+  withdraw_published_files();
   close_cache(thread);
   thread.become_safe();
   if (process_hooks.exit != nullptr) process_hooks.exit(status);

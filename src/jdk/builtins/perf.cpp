@@ -1,23 +1,39 @@
-// jdk.internal.perf.Perf: the counters that the library keeps about itself. They live in ordinary memory.
+// jdk.internal.perf.Perf: the counters that the library keeps about itself. They live in ordinary memory. Tools
+// that run on this VM map the counters of other VMs through it.
+#include <unistd.h>
+
 #include <cstdlib>
 #include <cstring>
 
 #include "base/system.h"
+#include "base/virtual_memory.h"
 #include "jdk/builtin.h"
+#include "jdk/library_objects.h"
+#include "jdk/management/local_agent.h"
 #include "runtime/calls.h"
 #include "runtime/classes/loaders.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/objects/strings.h"
+#include "services/counters/counter_file.h"
+#include "services/counters/counters.h"
 
 namespace dewar {
 namespace {
+
+constinit LibraryField buffer_address("address");
+constinit LibraryField buffer_capacity("capacity");
+
+Throws<Object*> new_buffer(Thread& thread, void* memory, size_t size) {
+  Class* buffer = TRY(load_class(thread, bootstrap_loader(), "java/nio/DirectByteBuffer"));
+  return construct(thread, buffer, "(JI)V", {address_of(memory), static_cast<int32_t>(size)});
+}
 
 // A counter lasts as long as the VM.
 Throws<Object*> new_counter(Thread& thread, const void* initial, size_t initial_size, size_t size) {
   void* memory = std::calloc(size + 1, 1);
   if (memory == nullptr) return raise(thread, KnownClass::OutOfMemoryError, "no memory for a performance counter");
   std::memcpy(memory, initial, std::min(initial_size, size));
-  Class* buffer = TRY(load_class(thread, bootstrap_loader(), "java/nio/DirectByteBuffer"));
-  return construct(thread, buffer, "(JI)V", {address_of(memory), static_cast<int32_t>(size)});
+  return new_buffer(thread, memory, size);
 }
 
 Throws<Object*> create_long(Thread& thread, Object* /*perf*/, Object* name, int32_t /*variability*/, int32_t /*units*/,
@@ -33,8 +49,22 @@ Throws<Object*> create_bytes(Thread& thread, Object* /*perf*/, Object* name, int
   return new_counter(thread, value->elements<char>(), value->length, size);
 }
 
-Throws<void> attach(Thread& thread) {
-  return raise(thread, KnownClass::IllegalArgumentException, "Dewar does not implement Perf.attach");
+// A `process` of 0 is this one.
+Throws<Object*> attach(Thread& thread, Object* /*perf*/, Object* user, int32_t process, int32_t mode) {
+  constexpr int32_t kReadOnly = 0;
+  if (mode != kReadOnly) return raise(thread, KnownClass::IllegalArgumentException, "Unsupported access mode");
+  const std::string user_name = user != nullptr ? text_of(user) : "";
+  if (process == 0 || process == getpid()) publish_counters(thread);
+  const auto file = [&] {
+    const SafeRegion safe(thread);
+    return map_counter_file(process != 0 ? process : getpid(), user_name);
+  }();
+  if (!file) return raise(thread, KnownClass::IllegalArgumentException, file.error());
+  return new_buffer(thread, file->data(), file->size());
+}
+
+void detach(Thread& /*thread*/, Object* /*perf*/, Object* buffer) {
+  unmap_memory(buffer_address.in<void*>(buffer), buffer_capacity.in<int32_t>(buffer));
 }
 
 int64_t ticks(Thread& /*thread*/) { return uptime_nanoseconds(); }
@@ -46,12 +76,16 @@ constexpr Builtin kBuiltins[] = {
     {kPerf, "createLong", {}, builtin<&create_long>},
     {kPerf, "createByteArray", {}, builtin<&create_bytes>},
     {kPerf, "attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;", builtin<&attach>},
+    {kPerf, "detach", {}, builtin<&detach>},
     {kPerf, "highResCounter", {}, leaf<&ticks>},
     {kPerf, "highResFrequency", {}, leaf<&ticks_per_second>},
 };
 
 }  // namespace
 
-void register_perf_builtins() { register_builtins(kBuiltins); }
+void register_perf_builtins() {
+  register_builtins(kBuiltins);
+  register_local_agent_builtins();
+}
 
 }  // namespace dewar

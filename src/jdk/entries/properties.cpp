@@ -4,14 +4,13 @@
 #include "base/arguments.h"
 #include "base/format.h"
 #include "base/options.h"
-#include "gc/access.h"
 #include "jdk/boot/home.h"
 #include "jdk/entry.h"
+#include "jdk/library_objects.h"
 #include "runtime/calls.h"
-#include "runtime/classes/linking.h"
-#include "runtime/classes/loaders.h"
 #include "runtime/classes/resolution.h"
 #include "runtime/objects/strings.h"
+#include "services/identity.h"
 
 namespace dewar {
 namespace {
@@ -23,22 +22,6 @@ std::string default_library_path() {
   const char* inherited = std::getenv("LD_LIBRARY_PATH");
   return inherited != nullptr && *inherited != '\0' ? format("{}:{}", inherited, kSystemDirectories)
                                                     : kSystemDirectories;
-}
-
-const char* execution_mode() {
-  if (!options.UseCompiler) return "interpreted mode";
-  return options.UseInterpreter ? "mixed mode" : "compiled mode";
-}
-
-// Programs read the feature release from it, often with Runtime.Version.parse(), so it is the class library's version
-// with ours as the optional part: "17.0.21+9-dewar-0.1.0".
-Throws<std::string> vm_version(Thread& thread) {
-  Class* library = TRY(load_class(thread, bootstrap_loader(), "java/lang/VersionProps"));
-  TRY(initialize_class(thread, library));
-  const auto constant = [&](std::string_view name) {
-    return text_of(get_reference(mirror_of(library), library->find_field(name)->offset));
-  };
-  return format("{}+{}-dewar-{}", constant("VERSION_NUMBER"), constant("VERSION_BUILD"), DEWAR_VERSION);
 }
 
 // Keys and values in turn. Of two with one key the library keeps the later, so -D overrides only those before it.
@@ -66,9 +49,10 @@ Throws<Array*> system_properties(Thread& thread) {
   add("java.vm.specification.name", "Java Virtual Machine Specification");
   add("java.vm.specification.vendor", "Oracle Corporation");
   add("java.vm.specification.version", "17");
-  add("java.vm.name", "Dewar 64-Bit Server VM");
-  add("java.vm.vendor", "The Dewar Project");
-  add("java.vm.version", TRY(vm_version(thread)));
+  add("java.vm.name", kVmName);
+  add("java.vm.vendor", kVmVendor);
+  TRY(library_class(thread, kLibraryVersionClass));
+  add("java.vm.version", vm_version());
   add("jdk.debug", kChecked ? "fastdebug" : "release");
   if (options.UseCompiler) add("sun.management.compiler", "Dewar 64-Bit Compiler");
   if (options.MaxDirectMemorySize != 0) add("sun.nio.MaxDirectMemorySize", format("{}", options.MaxDirectMemorySize));
@@ -96,18 +80,9 @@ JVM_EXPORT jobject JVM_GetVmArguments(JNIEnv* env) {
 
 JVM_EXPORT jobject JVM_InitAgentProperties(JNIEnv* env, jobject properties) {
   return in_vm(env, [&](Thread& thread) -> Throws<Object*> {
-    std::string command;
-    for (const Property& property : vm_arguments.properties) {
-      if (property.key == "sun.java.command") command = property.value;
-    }
-    std::string arguments;
-    for (const std::string& argument : vm_arguments.given) {
-      if (!arguments.empty()) arguments += ' ';
-      arguments += argument;
-    }
-    TRY(put_property(thread, properties, "sun.java.command", command));
+    TRY(put_property(thread, properties, "sun.java.command", std::string(given_property("sun.java.command"))));
     TRY(put_property(thread, properties, "sun.jvm.flags", ""));
-    TRY(put_property(thread, properties, "sun.jvm.args", arguments));
+    TRY(put_property(thread, properties, "sun.jvm.args", joined_vm_arguments()));
     return object_of(properties);
   });
 }

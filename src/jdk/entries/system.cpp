@@ -8,6 +8,8 @@
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/monitors.h"
+#include "services/counters/counters.h"
+#include "services/published_files.h"
 
 namespace dewar {
 
@@ -41,9 +43,12 @@ JVM_EXPORT jint JVM_GetInterfaceVersion() { return 6; }
 // Linux paths need no conversion.
 JVM_EXPORT char* JVM_NativePath(char* path) { return path; }
 
-// Where tools look for a VM's files, whatever java.io.tmpdir says.
+// A tool is about to look for VMs. Publishing first lets it find itself, and sweeps away the files of dead ones.
 JVM_EXPORT jobject JVM_GetTemporaryDirectory(JNIEnv* env) {
-  return in_vm(env, [](Thread& thread) { return new_string(thread, "/tmp"); });
+  return in_vm(env, [](Thread& thread) {
+    publish_counters(thread);
+    return new_string(thread, kToolFolder);
+  });
 }
 
 // A notice ahead of the shutdown hooks.

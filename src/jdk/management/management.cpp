@@ -12,6 +12,7 @@
 #include "runtime/threads/details.h"
 #include "runtime/threads/java_threads.h"
 #include "runtime/threads/threads.h"
+#include "services/identity.h"
 
 namespace dewar::management {
 namespace {
@@ -27,6 +28,7 @@ enum OptionalSupport : uint32_t {
   kObjectMonitorUsage = 1U << 5,
   kSynchronizerUsage = 1U << 6,
   kThreadAllocatedMemory = 1U << 7,
+  kDiagnosticCommands = 1U << 8,
 };
 
 enum class Counter : jint {
@@ -71,12 +73,11 @@ jint get_version(JNIEnv* /*env*/) { return kVersion; }
 
 jint get_optional_support(JNIEnv* /*env*/, uint32_t* support) {
   *support = kCompilationTime | kContentionTimes | kCurrentThreadCpuTime | kOtherThreadCpuTime | kObjectMonitorUsage |
-             kSynchronizerUsage | kThreadAllocatedMemory;
+             kSynchronizerUsage | kThreadAllocatedMemory | kDiagnosticCommands;
   return 0;
 }
 
 jlong read_counter(Counter counter, Object* bean) {
-  static const int64_t start_time = (wall_clock_nanoseconds() - uptime_nanoseconds()) / kMillisecond;
   switch (counter) {
     case Counter::ClassesLoaded: return static_cast<jlong>(loaded_class_total());
     case Counter::ClassesUnloaded: return static_cast<jlong>(unloaded_class_total());
@@ -84,7 +85,7 @@ jlong read_counter(Counter counter, Object* bean) {
     case Counter::ThreadsLive: return thread_counts().live;
     case Counter::ThreadsPeak: return thread_counts().peak;
     case Counter::ThreadsDaemon: return thread_counts().daemons;
-    case Counter::StartTime: return start_time;
+    case Counter::StartTime: return start_time_milliseconds();
     case Counter::CompilationTime: return compiler_usage().total_nanoseconds / kMillisecond;
     case Counter::CollectionTime: return usage_of_collector(bean).total_nanoseconds / kMillisecond;
     case Counter::CollectionCount: return static_cast<jlong>(usage_of_collector(bean).collections);
@@ -133,7 +134,7 @@ jboolean set_switch(JNIEnv* env, Switch which, jboolean value) {
   return previous;
 }
 
-jboolean reset_statistic(JNIEnv* env, jvalue /*subject*/, Statistic statistic) {
+jboolean reset_statistic(JNIEnv* env, jvalue subject, Statistic statistic) {
   if (statistic == Statistic::PeakThreadCount) {
     reset_peak_thread_count();
     return JNI_TRUE;
@@ -145,7 +146,11 @@ jboolean reset_statistic(JNIEnv* env, jvalue /*subject*/, Statistic statistic) {
     });
     return JNI_TRUE;
   }
-  refuse(env, statistic == Statistic::PeakPoolUsage ? "resetting a pool's peak usage" : "resetting this statistic");
+  if (statistic == Statistic::PeakPoolUsage) {
+    in_vm(env, [&](Thread&) { reset_peak_usage(pool_index(object_of(subject.l))); });
+    return JNI_TRUE;
+  }
+  refuse(env, "resetting this statistic");
   return JNI_FALSE;
 }
 
@@ -154,16 +159,6 @@ void add_refusals(Table& table) {
   using enum Function;
   table.set(GetLongAttributes, +[](JNIEnv* env) { return refuse(env, "reading counters in bulk"); });
   table.set(GetInternalThreadTimes, +[](JNIEnv* env) { return refuse(env, "the CPU times of internal threads"); });
-  table.set(DumpHeap, +[](JNIEnv* env) { return refuse(env, "heap dumps"); });
-  table.set(SetVMGlobal, +[](JNIEnv* env) { return refuse(env, "changing an option while it runs"); });
-  table.set(SetGCNotificationEnabled, +[](JNIEnv* env) { return refuse(env, "garbage collection notifications"); });
-  for (const Function slot : {SetPoolSensor, SetPoolThreshold}) {
-    table.set(slot, +[](JNIEnv* env) { return refuse(env, "memory usage thresholds"); });
-  }
-  for (const Function slot : {GetDiagnosticCommands, GetDiagnosticCommandInfo, GetDiagnosticCommandArgumentsInfo,
-                              ExecuteDiagnosticCommand, SetDiagnosticFrameworkNotificationEnabled}) {
-    table.set(slot, +[](JNIEnv* env) { return refuse(env, "diagnostic commands"); });
-  }
 }
 
 Table make_table() {
@@ -177,6 +172,8 @@ Table make_table() {
   add_memory_functions(table);
   add_thread_functions(table);
   add_option_functions(table);
+  add_command_functions(table);
+  add_notification_functions(table);
   add_refusals(table);
   return table;
 }

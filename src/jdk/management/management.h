@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jdk/entry.h"
+#include "services/memory_pools.h"
 
 namespace dewar::management {
 
@@ -64,7 +65,15 @@ class Table {
 void add_memory_functions(Table& table);
 void add_thread_functions(Table& table);
 void add_option_functions(Table& table);
+void add_command_functions(Table& table);
+void add_notification_functions(Table& table);
 
+inline constexpr std::string_view kMemoryUsage = "java/lang/management/MemoryUsage";
+Throws<Object*> new_usage(Thread& thread, const MemoryUsage& usage);
+
+// A bean's place in memory_pools() or memory_managers().
+size_t pool_index(Object* bean);
+size_t manager_index(Object* bean);
 // Of the collector behind a GarbageCollectorMXBean.
 CollectorUsage usage_of_collector(Object* bean);
 

@@ -6,7 +6,7 @@
 #include "runtime/calls.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
-#include "services/memory_pools.h"
+#include "services/collection_history.h"
 
 namespace dewar::management {
 namespace {
@@ -17,31 +17,23 @@ constinit LibraryField pool_name("name");
 constinit LibraryField manager_name("name");
 
 template <typename Item>
-Item named(const std::vector<Item>& items, Object* name) {
+size_t index_of(const std::vector<Item>& items, Object* name) {
   const auto found = std::ranges::find(items, std::string_view(text_of(name)), &Item::name);
   CHECK(found != items.end());  // Only the VM makes these beans.
-  return *found;
+  return found - items.begin();
 }
 
-MemoryPool pool_of(Object* bean) { return named(memory_pools(), pool_name.get(bean)); }
-MemoryManager manager_of(Object* bean) { return named(memory_managers(), manager_name.get(bean)); }
-
-bool manages(const MemoryManager& manager, std::string_view pool) {
-  return std::ranges::count(manager.pools, pool) != 0;
-}
-
-Throws<Object*> new_usage(Thread& thread, const MemoryUsage& usage) {
-  return construct(thread, TRY(library_class(thread, "java/lang/management/MemoryUsage")), "(JJJJ)V",
-                   {usage.initial, usage.used, usage.committed, usage.maximum});
-}
+MemoryPool pool_of(Object* bean) { return memory_pools()[pool_index(bean)]; }
+MemoryManager manager_of(Object* bean) { return memory_managers()[manager_index(bean)]; }
 
 Throws<Object*> new_pool_bean(Thread& thread, const MemoryPool& pool) {
-  constexpr int64_t kNoThresholds = -1;
+  constexpr int64_t kUnset = 0, kUnsupported = -1;
   Class* factory = TRY(library_class(thread, kFactory));
   Object* name = TRY(new_string(thread, pool.name));
   return TRY(call_static(thread, factory, "createMemoryPool",
                          "(Ljava/lang/String;ZJJ)Ljava/lang/management/MemoryPoolMXBean;",
-                         {name, pool.is_heap, kNoThresholds, kNoThresholds}))
+                         {name, pool.is_heap(), pool.is_young() ? kUnsupported : kUnset,
+                          pool.is_heap() ? kUnset : kUnsupported}))
       .as<Object*>();
 }
 
@@ -73,7 +65,7 @@ jobject get_pools(JNIEnv* env, jobject manager_bean) {
     std::vector<MemoryPool> pools = memory_pools();
     if (manager_bean != nullptr) {
       const MemoryManager manager = manager_of(object_of(manager_bean));
-      std::erase_if(pools, [&](const MemoryPool& pool) { return !manages(manager, pool.name); });
+      std::erase_if(pools, [&](const MemoryPool& pool) { return !manager.manages(pool.name); });
     }
     return generate_array(thread, TRY(library_class(thread, "java/lang/management/MemoryPoolMXBean")), pools.size(),
                           [&](size_t index) { return new_pool_bean(thread, pools[index]); });
@@ -86,7 +78,7 @@ jobject get_managers(JNIEnv* env, jobject pool_bean) {
     std::vector<MemoryManager> managers = memory_managers();
     if (pool_bean != nullptr) {
       const std::string_view pool = pool_of(object_of(pool_bean)).name;
-      std::erase_if(managers, [&](const MemoryManager& manager) { return !manages(manager, pool); });
+      std::erase_if(managers, [&](const MemoryManager& manager) { return !manager.manages(pool); });
     }
     return generate_array(thread, TRY(library_class(thread, "java/lang/management/MemoryManagerMXBean")),
                           managers.size(), [&](size_t index) { return new_manager_bean(thread, managers[index]); });
@@ -120,11 +112,42 @@ jint describe_collector_attributes(JNIEnv* /*env*/, jobject /*bean*/, CollectorA
   return 1;
 }
 
-// The heap keeps no record of single collections. The result begins with the collection's number, and 0 there makes
-// getLastGcInfo() return null, its word for "no information".
-void get_last_collection(JNIEnv* /*env*/, jobject /*bean*/, jlong* number) { *number = 0; }
+// The library brings the arrays, and takes a `number` of 0 to mean that there has been no collection.
+struct ReportedCollection {
+  jlong number, start_milliseconds, end_milliseconds;
+  jobjectArray before, after;
+  jint attribute_capacity;
+  jvalue* attributes;
+};
+
+void get_last_collection(JNIEnv* env, jobject bean, ReportedCollection* reported) {
+  in_vm(env, [&](Thread& thread) -> Throws<void> {
+    reported->number = 0;
+    const auto record = last_collection_by(manager_of(object_of(bean)).name);
+    if (!record) return {};
+    for (size_t pool = 0; pool < record->before.size(); ++pool) {
+      Object* before = TRY(new_usage(thread, record->before[pool]));
+      set_element(array_of(reported->before), pool, before);
+      Object* after = TRY(new_usage(thread, record->after[pool]));
+      set_element(array_of(reported->after), pool, after);
+    }
+    reported->number = static_cast<jlong>(record->collector.collections);
+    reported->start_milliseconds = record->start / 1'000'000;
+    reported->end_milliseconds = record->end / 1'000'000;
+    reported->attributes[0].i = collector_thread_count();
+    return {};
+  });
+}
 
 }  // namespace
+
+Throws<Object*> new_usage(Thread& thread, const MemoryUsage& usage) {
+  return construct(thread, TRY(library_class(thread, kMemoryUsage)), "(JJJJ)V",
+                   {usage.initial, usage.used, usage.committed, usage.maximum});
+}
+
+size_t pool_index(Object* bean) { return index_of(memory_pools(), pool_name.get(bean)); }
+size_t manager_index(Object* bean) { return index_of(memory_managers(), manager_name.get(bean)); }
 
 CollectorUsage usage_of_collector(Object* bean) { return manager_of(bean).collector.value_or(CollectorUsage{}); }
 

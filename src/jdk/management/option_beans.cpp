@@ -7,6 +7,7 @@
 #include "jdk/management/management.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
+#include "services/commands/commands.h"
 
 namespace dewar::management {
 namespace {
@@ -14,8 +15,8 @@ namespace {
 // What the library reads of an option. A null name is one that does not exist.
 struct ReportedOption {
   enum class Type : jint { Boolean = 1, String = 2, Long = 3, Double = 4 };
-  enum class Origin : jint { Default = 1, CommandLine = 2, Environment = 4, Ergonomic = 6 };
-  static constexpr uint32_t kExternal = 2;  // Bit 0, for "writeable", is never set.
+  enum class Origin : jint { Default = 1, CommandLine = 2, Management = 3, Environment = 4, Ergonomic = 6, Attach = 7 };
+  static constexpr uint32_t kWriteable = 1, kExternal = 2;
 
   jobject name;
   jvalue value;
@@ -31,6 +32,8 @@ ReportedOption::Origin reported_origin(OptionOrigin origin) {
     case OptionOrigin::CommandLine: return ReportedOption::Origin::CommandLine;
     case OptionOrigin::Environment: return ReportedOption::Origin::Environment;
     case OptionOrigin::Ergonomic: return ReportedOption::Origin::Ergonomic;
+    case OptionOrigin::Management: return ReportedOption::Origin::Management;
+    case OptionOrigin::Attach: return ReportedOption::Origin::Attach;
     default: return ReportedOption::Origin::Default;
   }
 }
@@ -44,7 +47,8 @@ Throws<ReportedOption> report(Thread& thread, const OptionRow& row) {
   using Type = ReportedOption::Type;
   jobject name = new_local(thread, TRY(new_string(thread, row.name)));
   const auto as = [&](Type type, jvalue value) {
-    return ReportedOption{name, value, type, reported_origin(row.origin), ReportedOption::kExternal};
+    return ReportedOption{name, value, type, reported_origin(row.origin),
+                          ReportedOption::kExternal | (is_manageable(row) ? ReportedOption::kWriteable : 0)};
   };
   switch (row.type) {
     case OptionType::Flag: return as(Type::Boolean, {.z = static_cast<jboolean>(value_of<Options::Flag>(row))});
@@ -87,11 +91,23 @@ jint get_options(JNIEnv* env, jobjectArray names, ReportedOption* reported, jint
   });
 }
 
+// The library has checked that the option exists and is writeable, and gives a value of its type.
+void set_reported_option(JNIEnv* env, jstring name, jvalue value) {
+  in_vm(env, [&](Thread& thread) {
+    const OptionRow& row = *find_option(text_of(object_of(name)));
+    const std::string text = row.type == OptionType::Text
+                                 ? text_of(object_of(value.l))
+                                 : format("{}", row.type == OptionType::Flag ? jlong{value.z} : value.j);
+    return set_option(thread, row.name, text, OptionOrigin::Management);
+  });
+}
+
 }  // namespace
 
 void add_option_functions(Table& table) {
   table.set(Function::GetVMGlobalNames, get_option_names);
   table.set(Function::GetVMGlobals, get_options);
+  table.set(Function::SetVMGlobal, set_reported_option);
 }
 
 }  // namespace dewar::management

@@ -11,6 +11,7 @@
 #include "runtime/threads/native_threads.h"
 #include "runtime/threads/snapshot.h"
 #include "runtime/threads/threads.h"
+#include "services/held_locks.h"
 
 namespace dewar::management {
 namespace {
@@ -80,6 +81,16 @@ struct SnapshotRequest {
   bool with_synchronizers = false;
 };
 
+// A lock of a frame that was left out is left out too.
+void add_monitors(ThreadSnapshot& snapshot) {
+  if (snapshot.java_thread.get() == nullptr) return;
+  for (const auto [object, depth] : locks_held_by(*thread_of_java_thread(snapshot.java_thread.get()))) {
+    if (depth >= std::ssize(snapshot.frames)) continue;
+    snapshot.monitors.emplace_back(object);
+    snapshot.monitor_depths.push_back(depth);
+  }
+}
+
 std::vector<ThreadSnapshot> take_snapshots(Thread& thread, const SnapshotRequest& request) {
   std::vector<ThreadSnapshot> snapshots;
   const size_t most_frames = request.most_frames < 0 ? SIZE_MAX : request.most_frames;
@@ -91,7 +102,7 @@ std::vector<ThreadSnapshot> take_snapshots(Thread& thread, const SnapshotRequest
         snapshots.push_back(other != nullptr ? take_snapshot(*other, most_frames) : ThreadSnapshot{});
       }
     }
-    if (request.with_monitors) std::ranges::for_each(snapshots, add_locked_monitors);
+    if (request.with_monitors) std::ranges::for_each(snapshots, add_monitors);
     if (request.with_synchronizers) add_locked_synchronizers(snapshots);
   });
   return snapshots;
@@ -99,7 +110,6 @@ std::vector<ThreadSnapshot> take_snapshots(Thread& thread, const SnapshotRequest
 
 Throws<Object*> new_thread_info(Thread& thread, const ThreadSnapshot& snapshot) {
   constexpr uint32_t kSuspended = 0x10'0000, kInNative = 0x40'0000;
-  constexpr int32_t kUnknownFrame = -1;
   if (snapshot.java_thread.get() == nullptr) return nullptr;
   const uint32_t state = static_cast<uint32_t>(snapshot.status) | (snapshot.is_suspended ? kSuspended : 0) |
                          (snapshot.is_in_native ? kInNative : 0);
@@ -109,7 +119,7 @@ Throws<Object*> new_thread_info(Thread& thread, const ThreadSnapshot& snapshot) 
   const Rooted<> monitors(thread, TRY(new_array_holding(thread, object_class, snapshot.monitors)));
   const Rooted<> synchronizers(thread, TRY(new_array_holding(thread, object_class, snapshot.synchronizers)));
   Array* depths = TRY(new_array(thread, BasicType::Int, static_cast<int32_t>(snapshot.monitors.size())));
-  std::fill_n(depths->elements<int32_t>(), depths->length, kUnknownFrame);
+  std::ranges::copy(snapshot.monitor_depths, depths->elements<int32_t>());
   return construct(thread, info_class,
                    "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;"
                    "[Ljava/lang/Object;[I[Ljava/lang/Object;)V",

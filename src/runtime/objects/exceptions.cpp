@@ -5,7 +5,6 @@
 
 #include <iterator>
 
-#include "base/options.h"
 #include "base/persistent.h"
 #include "base/system.h"
 #include "gc/access.h"
@@ -17,6 +16,7 @@
 #include "runtime/objects/backtrace.h"
 #include "runtime/objects/optional_allocation.h"
 #include "runtime/objects/strings.h"
+#include "runtime/service_hooks.h"
 
 namespace dewar {
 namespace {
@@ -26,7 +26,6 @@ using Message = std::optional<std::string_view>;
 constexpr std::string_view kExhaustionMessages[] = {"Java heap space", "Metaspace",
                                                     "Requested array size exceeds VM limit"};
 constexpr uint32_t kTracedErrorCount = 4;
-constexpr int kOutOfMemoryExitStatus = 3;
 
 // No constructor has run on these errors, so their stackTrace, cause and suppressedExceptions are null. Throwable
 // takes that to mean "cannot be changed", which is what makes the shared ones safe to throw again and again.
@@ -181,10 +180,7 @@ Thrown raise_out_of_memory(Thread& thread, Exhausted what) {
   if (!load_acquire(preallocated.is_ready)) {
     abandon_boot(thread, name_of(KnownClass::OutOfMemoryError), kExhaustionMessages[kind]);
   }
-  if (options.ExitOnOutOfMemoryError) {
-    write_output(format("Terminating due to java.lang.OutOfMemoryError: {}\n", kExhaustionMessages[kind]));
-    _exit(kOutOfMemoryExitStatus);
-  }
+  report_out_of_memory(thread, kExhaustionMessages[kind]);
   Object* shared = preallocated.shared_out_of_memory[kind]->object;
   Object* error = take_traced_out_of_memory();
   if (error == nullptr) return raise(thread, shared);

@@ -3,6 +3,7 @@
 
 #include "runtime/classes/loaders.h"
 #include "runtime/objects/strings.h"
+#include "runtime/service_hooks.h"
 #include "runtime/threads/biases.h"
 #include "runtime/threads/monitor_table.h"
 #include "runtime/threads/threads.h"
@@ -46,6 +47,7 @@ class RuntimeHost final : public Host {
     run_in_pause(static_cast<Thread&>(caller), [&] {
       deflate_idle_monitors();  // Those that remain are in use, so they can be strong roots.
       for_each_thread([](Thread& thread) { drop_idle_biases(thread); });  // They must keep no object alive.
+      note_usage_before_collection();
       work();
     });
     // Only now, or the Reference Handler would wake just to stop at the pause.
@@ -69,6 +71,7 @@ class RuntimeHost final : public Host {
   void unload(Owner* dead) override { unload_classes(dead); }
 
   void collection_finished(bool was_full) override {
+    note_collection();
     if (was_full) prune_interned_strings();
     if (heap::has_pending_references()) fetch_add(reference_epoch, 1);
   }

@@ -12,9 +12,10 @@
 #include "runtime/calls.h"
 #include "runtime/classes/loaders.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/service_hooks.h"
 #include "runtime/threads/crash_report.h"
+#include "runtime/threads/details.h"
 #include "runtime/threads/java_threads.h"
-#include "runtime/threads/snapshot.h"
 #include "runtime/threads/threads.h"
 
 namespace dewar {
@@ -71,11 +72,7 @@ sighandler_t handler_of(int signal) {
 bool asks_to_shut_down(int signal) { return signal == SIGHUP || signal == SIGINT || signal == SIGTERM; }
 
 void dispatch(Thread& thread, int signal) {
-  if (signal == SIGQUIT) {
-    const std::string dump = dump_threads(thread);
-    const BlockedRegion blocked(thread);
-    return write_output(dump);
-  }
+  if (signal == SIGQUIT) return answer_quit_signal(thread);
   if (require(thread, KnownClass::Signal).ok() && call(thread, known(KnownMethod::Signal_dispatch), {signal}).ok()) {
     return;
   }
@@ -90,7 +87,7 @@ void run_dispatcher(Thread& thread) {
   for (const int signal : {SIGHUP, SIGINT, SIGTERM, SIGQUIT}) sigaddset(&wanted, signal);
   if (!options.ReduceSignalUsage) pthread_sigmask(SIG_UNBLOCK, &wanted, nullptr);
   for (;;) {
-    await(thread, signal_arrived);
+    await(thread, signal_arrived, tend_services(thread));
     for (int signal = 1; signal < NSIG; ++signal) {
       for (uint32_t count = exchange(pending_signals[signal], 0); count > 0; --count) dispatch(thread, signal);
     }

@@ -10,7 +10,6 @@
 #include "runtime/objects/allocation.h"
 #include "runtime/threads/java_threads.h"
 #include "runtime/threads/monitor_table.h"
-#include "runtime/threads/monitors.h"
 #include "runtime/threads/pauses.h"
 
 namespace dewar {
@@ -93,12 +92,6 @@ ThreadSnapshot take_snapshot(Thread& thread, size_t most_frames) {
     return true;
   });
   return snapshot;
-}
-
-void add_locked_monitors(ThreadSnapshot& snapshot) {
-  if (snapshot.java_thread.get() == nullptr) return;
-  for_each_locked_object(*thread_of_java_thread(snapshot.java_thread.get()),
-                         [&](Object* object) { snapshot.monitors.emplace_back(object); });
 }
 
 void add_locked_synchronizers(std::span<ThreadSnapshot> snapshots) {

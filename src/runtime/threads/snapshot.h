@@ -1,7 +1,6 @@
 // What other threads are doing: taken inside a pause, and still valid after it.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "gc/roots.h"
@@ -48,15 +47,15 @@ struct ThreadSnapshot {
   HeldObject blocker_owner;
   std::vector<JavaFrame> frames;
   std::vector<HeldObject> frame_classes;  // Keeps `frames` from being unloaded.
-  std::vector<HeldObject> monitors;       // Frames do not record which of them took a lock.
+  std::vector<HeldObject> monitors;
+  std::vector<int32_t> monitor_depths;
   std::vector<HeldObject> synchronizers;
 };
 
-// The rest, up to the dump, are for use inside a pause.
+// The rest are for use inside a pause.
 
 // Leaves `monitors` and `synchronizers` empty.
 ThreadSnapshot take_snapshot(Thread& thread, size_t most_frames = SIZE_MAX);
-void add_locked_monitors(ThreadSnapshot& snapshot);
 // Walks the whole heap, once.
 void add_locked_synchronizers(std::span<ThreadSnapshot> snapshots);
 
@@ -69,8 +68,5 @@ Obstacle obstacle_of(Thread& thread);
 enum class DeadlockKind : uint8_t { Monitors, MonitorsAndSynchronizers };
 // In each cycle a thread waits for the next, and the last for the first.
 std::vector<std::vector<Thread*>> find_deadlocks(DeadlockKind kind);
-
-// Every thread's stack and locks, and any deadlocks, in the format that tools know from HotSpot.
-std::string dump_threads(Thread& thread);
 
 }  // namespace dewar

@@ -92,7 +92,7 @@ TEST_F(CommandLine, NamesTheFault) {
       {"-easy", "Unrecognized option: -easy"},
       {"--patch-module=m", "Missing '=' in --patch-module specification"},
       {"-javaagent:a.jar", "Dewar does not implement the option -javaagent:a.jar"},
-      {"-XX:+HeapDumpOnOutOfMemoryError", "Dewar does not implement the option -XX:+HeapDumpOnOutOfMemoryError"},
+      {"-XX:+HeapDumpAfterFullGC", "Dewar does not implement the option -XX:+HeapDumpAfterFullGC"},
       {"-XX:StartFlightRecording", "Dewar does not implement the option -XX:StartFlightRecording"},
       {"-XX:StartFlightRecording:delay=1s", "Dewar does not implement the option -XX:StartFlightRecording"},
       {"-Xlog:gx", "Invalid tag 'gx' in log selection.\nInvalid -Xlog option '-Xlog:gx'"},
@@ -102,8 +102,7 @@ TEST_F(CommandLine, NamesTheFault) {
 }
 
 TEST_F(CommandLine, AcceptsWhatOnlyTunesHotSpot) {
-  EXPECT_EQ(parse({"-XX:MaxInlineSize=9", "-XX:-TieredCompilation", "-XX:-HeapDumpOnOutOfMemoryError", "-Xshare:off"}),
-            "");
+  EXPECT_EQ(parse({"-XX:MaxInlineSize=9", "-XX:-TieredCompilation", "-XX:-HeapDumpAfterFullGC", "-Xshare:off"}), "");
   EXPECT_EQ(warnings, "");
   EXPECT_EQ(parse({"-XX:+UseG1GC"}), "");
   EXPECT_EQ(warnings, "Dewar warning: -XX:+UseG1GC is not implemented; using the Serial collector\n");

@@ -1,0 +1,19 @@
+// What a tool that has attached can ask for.
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "runtime/threads/thread.h"
+
+namespace dewar {
+
+struct AttachRequest {
+  std::string operation;
+  std::array<std::string, 3> arguments;
+};
+
+// The text of the reply.
+Throws<std::string> perform(Thread& thread, const AttachRequest& request);
+
+}  // namespace dewar

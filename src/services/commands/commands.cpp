@@ -1,0 +1,206 @@
+// What each diagnostic command does.
+#include "services/commands/commands.h"
+
+#include "base/arguments.h"
+#include "base/files.h"
+#include "base/system.h"
+#include "gc/access.h"
+#include "runtime/calls.h"
+#include "runtime/classes/loaders.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/objects/strings.h"
+#include "runtime/threads/threads.h"
+#include "services/class_histogram.h"
+#include "services/collection_history.h"
+#include "services/heap_dump/heap_dump.h"
+#include "services/identity.h"
+#include "services/memory_pools.h"
+#include "services/thread_dump.h"
+
+namespace dewar {
+namespace {
+
+using Text = Throws<std::string>;
+using enum CommandParameter::Use;
+using Type = CommandParameter::Type;
+
+Throws<Object*> call_library(Thread& thread, std::string_view holder, std::string_view name,
+                             std::string_view descriptor) {
+  Class* klass = TRY(load_class(thread, bootstrap_loader(), holder));
+  return TRY(call_static(thread, klass, name, descriptor)).as<Object*>();
+}
+
+Text serialize_properties(Thread& thread, std::string_view method) {
+  Array* bytes = as_array(TRY(call_library(thread, "jdk/internal/vm/VMSupport", method, "()[B")));
+  return std::string(bytes->elements<char>(), bytes->length);
+}
+
+Text class_histogram_command(Thread& thread, const CommandArguments& arguments) {
+  return class_histogram(thread, !arguments.flag("-all"));
+}
+
+Text finalizer_info(Thread& thread, const CommandArguments& /*arguments*/) {
+  Array* entries = as_array(TRY(call_library(thread, "java/lang/ref/FinalizerHistogram", "getFinalizerHistogram",
+                                             "()[Ljava/lang/ref/FinalizerHistogram$Entry;")));
+  if (entries->length == 0) return "No instances waiting for finalization found\n";
+  std::string text =
+      "Unreachable instances waiting for finalization\n#instances  class name\n-----------------------\n";
+  for (int32_t index = 0; index < entries->length; ++index) {
+    Object* entry = get_element(entries, index);
+    const auto offset = [&](std::string_view field) { return entry->klass()->find_field(field)->offset; };
+    text += format("{:10}  {}\n", entry->field<int32_t>(offset("instanceCount")),
+                   text_of(get_reference(entry, offset("className"))));
+  }
+  return text;
+}
+
+Text heap_dump(Thread& thread, const CommandArguments& arguments) {
+  const uint64_t level = arguments.number("-gz");
+  if (arguments.has("-gz") && (level < 1 || level > 9)) {
+    return raise(thread, KnownClass::IllegalArgumentException, "Compression level out of range (1-9): {}", level);
+  }
+  const HeapDumpRequest request{arguments.text("filename"), !arguments.flag("-all"), static_cast<int>(level)};
+  return announce_heap_dump(request) + describe_heap_dump(request, dump_heap(thread, request));
+}
+
+Text heap_info(Thread& /*thread*/, const CommandArguments& /*arguments*/) {
+  std::string text;
+  const auto add = [&](std::string_view indent, std::string_view name, const MemoryUsage& usage) {
+    text += format("{}{:<22} total {}K, used {}K", indent, name, usage.committed / kKiB, usage.used / kKiB);
+    text += usage.maximum != MemoryUsage::kUndefined ? format(", max {}K\n", usage.maximum / kKiB) : "\n";
+  };
+  add(" ", "heap", heap_usage());
+  const std::vector<MemoryPool> pools = memory_pools();
+  for (const bool of_heap : {true, false}) {
+    for (const MemoryPool& pool : pools) {
+      if (pool.is_heap() == of_heap) add(of_heap ? "  " : " ", pool.name, pool.current);
+    }
+  }
+  return text;
+}
+
+Text collect(Thread& thread, const CommandArguments& /*arguments*/) {
+  collect_for_tool(thread, "Diagnostic Command");
+  return "Command executed successfully\n";
+}
+
+Text run_finalization(Thread& thread, const CommandArguments& /*arguments*/) {
+  TRY(call_library(thread, "java/lang/System", "runFinalization", "()V"));
+  return "Command executed successfully\n";
+}
+
+Text start_local_agent(Thread& thread, const CommandArguments& /*arguments*/) {
+  TRY(load_module(thread, "jdk.management.agent"));
+  TRY(call_library(thread, "jdk/internal/agent/Agent", "startLocalManagementAgent", "()V"));
+  return "Command executed successfully\n";
+}
+
+Text print_threads(Thread& thread, const CommandArguments& arguments) {
+  return dump_threads(thread, {.synchronizers = arguments.flag("-l"), .allocation = arguments.flag("-e")});
+}
+
+Text command_line(Thread& /*thread*/, const CommandArguments& /*arguments*/) {
+  const std::string arguments = joined_vm_arguments();
+  const std::string_view launcher = given_property("sun.java.launcher");
+  return format("VM Arguments:\n{}java_command: {}\njava_class_path (initial): {}\nLauncher Type: {}\n",
+                arguments.empty() ? "" : format("jvm_args: {} \n", arguments), given_property("sun.java.command"),
+                given_property("java.class.path"), launcher.empty() ? "generic" : launcher);
+}
+
+Text mappings(Thread& /*thread*/, const CommandArguments& /*arguments*/) {
+  return "Dynamic libraries:\n" + read_text_file("/proc/self/maps").value_or("/proc/self/maps cannot be read\n");
+}
+
+Text flags(Thread& /*thread*/, const CommandArguments& arguments) {
+  return arguments.flag("-all") ? table_of_all_options() : line_of_chosen_options();
+}
+
+Text set_flag(Thread& thread, const CommandArguments& arguments) {
+  TRY(set_option(thread, arguments.text("flag name"), arguments.text("string value"), OptionOrigin::Attach));
+  return "Command executed successfully\n";
+}
+
+Text properties(Thread& thread, const CommandArguments& /*arguments*/) { return system_properties_text(thread); }
+
+Text uptime(Thread& /*thread*/, const CommandArguments& arguments) {
+  return format("{}{:.3f} s\n", arguments.flag("-date") ? local_time("%FT%T%z: ") : "",
+                static_cast<double>(uptime_nanoseconds()) / 1e9);
+}
+
+Text version(Thread& /*thread*/, const CommandArguments& /*arguments*/) {
+  return format("{} version {}\nJDK {}\n", kVmName, vm_version(), library_version());
+}
+
+Text help(Thread& thread, const CommandArguments& arguments) {
+  if (arguments.has("command name")) {
+    return describe_command(*TRY(find_command(thread, arguments.text("command name"), CommandSource::Attach)));
+  }
+  const bool is_long = arguments.flag("-all");
+  std::string text = is_long ? "" : "The following commands are available:\n";
+  for (const Command& command : all_commands()) {
+    text += is_long ? format("{}\n\t{}\n\n", command.name, command.description) : format("{}\n", command.name);
+  }
+  return is_long ? text : text + "\nFor more information about a specific command use 'help <command>'.\n";
+}
+
+constexpr CommandParameter kAll{"-all", "Include unreachable objects, rather than collect first"};
+constexpr CommandParameter kHistogram[] = {kAll, {"-parallel", "Ignored: one thread counts", Type::Integer}};
+constexpr CommandParameter kHeapDump[] = {{"filename", "A file that does not exist yet", Type::Text, Required},
+                                          kAll,
+                                          {"-gz", "Compress, at a level from 1 to 9", Type::Integer}};
+constexpr CommandParameter kThreads[] = {{"-l", "Show the locks of java.util.concurrent"},
+                                         {"-e", "Show what each thread has allocated"}};
+constexpr CommandParameter kFlags[] = {{"-all", "Show every option"}};
+constexpr CommandParameter kSetFlag[] = {{"flag name", "A manageable option", Type::Text, Required},
+                                         {"string value", "Its new value", Type::Text, Optional}};
+constexpr CommandParameter kUptime[] = {{"-date", "Put the date first"}};
+constexpr CommandParameter kHelp[] = {{"command name", "The command to describe", Type::Text, Optional},
+                                      {"-all", "Describe every command"}};
+
+constexpr const char* kLow = "Low";
+constexpr const char* kWholeHeap = "High: stops the program for a time that grows with the heap";
+using enum Command::Access;
+constexpr Command kCommands[] = {
+    {"GC.class_histogram", "Count objects by class.", kWholeHeap, Monitor, class_histogram_command, kHistogram},
+    {"GC.finalizer_info", "Count the objects that wait for finalization.", "Medium", Monitor, finalizer_info},
+    {"GC.heap_dump", "Write the heap to a file, in HPROF.", kWholeHeap, AttachOnly, heap_dump, kHeapDump},
+    {"GC.heap_info", "Show the size and use of each memory pool.", kLow, Monitor, heap_info},
+    {"GC.run", "Collect the whole heap.", kWholeHeap, Control, collect},
+    {"GC.run_finalization", "Call System.runFinalization().", "Medium", Control, run_finalization},
+    {"ManagementAgent.start_local", "Start JMX for tools on this machine.", kLow, AttachOnly, start_local_agent},
+    {"Thread.print", "Show every thread's stack and locks.", "Medium", Monitor, print_threads, kThreads},
+    {"VM.command_line", "Show how the VM was started.", kLow, Monitor, command_line},
+    {"VM.dynlibs", "Show the mappings of the process.", kLow, Monitor, mappings},
+    {"VM.flags", "Show the options that were given or chosen.", kLow, Monitor, flags, kFlags},
+    {"VM.set_flag", "Change a manageable option.", kLow, Control, set_flag, kSetFlag},
+    {"VM.system_properties", "Show the system properties.", kLow, Control, properties},
+    {"VM.uptime", "Show how long the VM has run.", kLow, Monitor, uptime, kUptime},
+    {"VM.version", "Show the versions of the VM and the JDK.", kLow, Monitor, version},
+    {"help", "List the commands, or describe one.", kLow, Monitor, help, kHelp},
+};
+
+}  // namespace
+
+std::span<const Command> all_commands() { return kCommands; }
+
+Text system_properties_text(Thread& thread) { return serialize_properties(thread, "serializePropertiesToByteArray"); }
+
+Text agent_properties_text(Thread& thread) {
+  return serialize_properties(thread, "serializeAgentPropertiesToByteArray");
+}
+
+Throws<void> set_option(Thread& thread, std::string_view name, std::string_view value, OptionOrigin origin) {
+  std::expected<void, std::string> outcome;
+  run_in_pause(thread, [&] { outcome = change_option(name, value, origin); });
+  if (!outcome) return raise(thread, KnownClass::IllegalArgumentException, outcome.error());
+  return {};
+}
+
+Throws<void> load_module(Thread& thread, std::string_view name) {
+  Class* modules = TRY(load_class(thread, bootstrap_loader(), "jdk/internal/module/Modules"));
+  Object* text = TRY(new_string(thread, name));
+  TRY(call_static(thread, modules, "loadModule", "(Ljava/lang/String;)Ljava/lang/Module;", {text}));
+  return {};
+}
+
+}  // namespace dewar
