@@ -96,6 +96,7 @@ struct alignas(8) Class {
   ClassOrigin origin = ClassOrigin::Generated;
   uint32_t defined_at = 0;  // See runtime/classes/timeline.h.
   uint32_t initialized_at = 0;
+  mutable int32_t modifiers = -1;  // As reflection gives them, once asked for.
 
   // The compiler's own.
   uint32_t dependents = 0;

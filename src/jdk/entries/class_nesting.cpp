@@ -74,9 +74,7 @@ Throws<void> for_each_loadable(Thread& thread, Class* klass, IndexList list, Fun
   return {};
 }
 
-}  // namespace
-
-int32_t modifiers_of(const Class& klass) {
+int32_t find_modifiers(const Class& klass) {
   constexpr int32_t kVisibility = kPublic | kPrivate | kProtected;
   constexpr int32_t kClassModifiers = kPublic | kFinal | kInterface | kAbstract | kSynthetic | kAnnotation | kEnum;
   if (klass.shape == Shape::ReferenceArray) return (modifiers_of(*klass.component) & kVisibility) | kAbstract | kFinal;
@@ -87,6 +85,14 @@ int32_t modifiers_of(const Class& klass) {
       entry ? entry->access & (kClassModifiers | kVisibility | kStatic) : klass.access & kClassModifiers;
   // Old compilers left an interface's abstract bit out.
   return (modifiers & kInterface) != 0 ? modifiers | kAbstract : modifiers;
+}
+
+}  // namespace
+
+// Remembered, since each reflective construction asks.
+int32_t modifiers_of(const Class& klass) {
+  if (load_relaxed(klass.modifiers) < 0) store_relaxed(klass.modifiers, find_modifiers(klass));
+  return load_relaxed(klass.modifiers);
 }
 
 JVM_EXPORT jobject JVM_GetDeclaredClasses(JNIEnv* env, jclass mirror) {
