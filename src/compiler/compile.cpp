@@ -36,9 +36,9 @@ void write_perf_map(const CompiledCode& code) {
     }
     return opened;
   }();
-  if (file >= 0)
-    dprintf(file, "%x %x %s [%s]\n", code.start, code.code_bytes, title_of(*code.method, code.entry_pc).c_str(),
-            name_of(code.effort).data());
+  if (file < 0) return;
+  const std::string title = format("{} [{}]", title_of(*code.method, code.entry_pc), name_of(code.effort));
+  dprintf(file, "%x %x %s\n", code.start, code.code_bytes, title.c_str());
 }
 
 void report(const Method& method, uint32_t entry_pc, int64_t start, FunctionRef<std::string()> outcome) {

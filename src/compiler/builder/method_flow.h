@@ -30,7 +30,7 @@ class MethodFlow {
     List<Step> steps;
   };
 
-  MethodFlow(Program& program, Method& method, uint32_t entry_pc, bool prunes);
+  MethodFlow(Program& program, Method& method, uint32_t entry_pc, bool may_prune);
 
   // Numbers of the blocks that are reached, in reverse postorder.
   [[nodiscard]] std::span<const uint32_t> order() const { return order_; }

@@ -116,7 +116,8 @@ void* get_critical(JNIEnv* env, jarray array, jboolean* is_copy) {
 void release_critical(JNIEnv* env, jarray /*array*/, void* /*elements*/, jint /*mode*/) {
   Thread& thread = thread_of(env);
   uint32_t& depth = jni_state_of(thread).critical_depth;
-  if (depth != 0 && --depth == 0) thread.become_safe();
+  if (depth == 0) return;
+  if (--depth == 0) thread.become_safe();
 }
 
 template <BasicType Type>

@@ -42,6 +42,7 @@ class ShadowedGraph {
   void compare(bool exact) {
     std::unordered_map<uint32_t, Object*> seen{{0, nullptr}};
     std::vector<std::pair<uint32_t, Object*>> work;
+    work.reserve(kRoots);
     for (size_t index = 0; index < kRoots; ++index) work.emplace_back(root_ids_[index], vm_.roots[index]);
     size_t live_bytes = 0;
     while (!work.empty()) {
