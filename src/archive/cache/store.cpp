@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "archive/cache/report.h"
+#include "archive/sparse_mapping.h"
 #include "base/sizes.h"
 
 namespace dewar {
@@ -38,6 +39,7 @@ std::optional<EntryFile::Value> Store::Layer::find(const EntryKey& key) {
 Store::Store(std::string own_path, const std::string& base_path, const Digest& build)
     : own_path_(std::move(own_path)), build_(build) {
   if (!base_path.empty()) base_.open(open_regular_file(base_path), build);  // As trusted as the library beside it.
+  map_only_touched_pages(base_.file.mapping().bytes().data(), base_.file.mapping().bytes().size());
   if (own_path_.empty()) return;
   auto opened = open_trusted_file(own_path_);
   own_.open(opened, build);

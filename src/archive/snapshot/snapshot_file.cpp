@@ -15,6 +15,7 @@
 
 #include "archive/cache/cache.h"
 #include "archive/cache/location.h"
+#include "archive/sparse_mapping.h"
 #include "base/persistent.h"
 #include "base/text.h"
 #include "gc/heap.h"
@@ -133,6 +134,7 @@ void SnapshotFile::map_records() const {
   const auto& parts = header().parts;
   RecordArena::set_aside(align_up(parts[kRecords].size, kPageSize));
   map_part(descriptor_.number(), parts[kRecords], kRecordRegion.start);
+  map_only_touched_pages(pointer_to<void>(kRecordRegion.start), parts[kRecords].size);
   // Copying these pages in one call costs far less than a fault for each. An older kernel leaves it to the faults.
   const auto* hot = reinterpret_cast<const Region*>(head_.data() + parts[kHotRecords].offset);
   for (const Region& region : std::span(hot, parts[kHotRecords].size / sizeof(Region))) {
