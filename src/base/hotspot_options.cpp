@@ -32,9 +32,12 @@ constexpr std::string_view kRefused =
 // These ask for a report or a check that will not come, as do all that start with "Print".
 constexpr std::string_view kWarnedAbout =
     "CITime CheckJNICalls DisplayVMOutputToStderr ErrorFile ErrorFileToStdout LogCompilation LogVMOutput "
-    "NativeMemoryTracking PerfDataSaveToFile ShowMessageBoxOnError";
+    "NativeMemoryTracking PerfDataSaveToFile ShowMessageBoxOnError hashCode";
+// These are on in HotSpot, and a program can tell when they are not.
+constexpr std::string_view kAlwaysOn = "StackTraceInThrowable";
 
 bool asks_for_nothing(const OptionSetting& setting) {
+  if (list_contains(kAlwaysOn, ' ', setting.name)) return setting.sign == true;
   return setting.sign == false || setting.value == "" || setting.value == "0" || setting.value == "off";
 }
 
@@ -49,11 +52,12 @@ std::optional<OptionType> hotspot_option_type(std::string_view name) {
 
 OptionResult accept_hotspot_option(const OptionSetting& setting, OptionType type) {
   if (auto syntax = setting.check_syntax(type); !syntax || asks_for_nothing(setting)) return syntax;
-  const std::string option = format("-XX:{}{}", setting.sign ? "+" : "", setting.name);
+  const std::string option = format("-XX:{}{}", !setting.sign ? "" : *setting.sign ? "+" : "-", setting.name);
   if (list_contains(kRefused, ' ', setting.name)) return not_implemented(option);
   if (list_contains(kOtherCollectors, ' ', setting.name)) {
     warn_about_option(format("{} is not implemented; using the Serial collector", option));
-  } else if (setting.name.starts_with("Print") || list_contains(kWarnedAbout, ' ', setting.name)) {
+  } else if (setting.name.starts_with("Print") || list_contains(kWarnedAbout, ' ', setting.name) ||
+             setting.sign == false) {
     warn_about_option(format("{} is not implemented, and has no effect", option));
   }
   return {};

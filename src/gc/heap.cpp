@@ -16,7 +16,6 @@ using gc::Collection;
 
 constexpr size_t kBytesPerStressChance = 32;  // About one object.
 constexpr uint64_t kStressCollectionsPerFull = 16;
-constexpr size_t kReserveBytes = 32 * kKiB;
 
 struct PoolHistory {
   size_t peak_used = 0;

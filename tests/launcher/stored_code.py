@@ -158,6 +158,17 @@ class Rewriter {
         System.out.println(sum);
     }
 }
+/** Defines a class itself, though the jar has one of that name, after a method that uses it has been called. */
+class Patcher {
+    static int step(int i) { return i == 0 ? 0 : Callee.value(); }
+
+    public static void main(String[] arguments) throws Exception {
+        int sum = step(0);
+        if (arguments.length > 0) MethodHandles.lookup().defineClass(Files.readAllBytes(Path.of(arguments[0])));
+        for (int i = 0; i < 600; i++) sum += step(i);
+        System.out.println(sum);
+    }
+}
 class Callee { static int value() { return 0; } }
 
 /** Fails inside methods that this run has only ever run inlined. */
@@ -307,6 +318,13 @@ def test_a_folder_is_not_read_early(session: Session) -> None:
             (runs.directory / name).write_bytes(class_files(changed)["Callee.class"])
         runs.log("Rewriter", "1.class", path="classes")
         _require_line(runs.log("Rewriter", "2.class", path="classes"), "Rewriter.step", "stored quick code installed")
+
+
+def test_a_jar_is_not_read_early(session: Session) -> None:
+    with Runs(session) as runs:
+        (runs.directory / "patch.class").write_bytes(class_files("Callee")["Callee.class"])
+        _require_line(runs.log("Patcher"), "Patcher.step", "wanted for the next run")
+        runs.log("Patcher", "patch.class")
 
 
 def test_a_literal_is_not_interned_early(session: Session) -> None:

@@ -9,6 +9,9 @@
 #include "compiler/code/virtual_objects.h"
 #include "compiler/history.h"
 #include "compiler/policy.h"
+#include "interpreter/locked_registers.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/threads/monitors.h"
 #include "runtime/upcalls.h"
 
 namespace dewar::compiler {
@@ -64,8 +67,21 @@ void remember(Trap trap, std::span<const FrameState> states) {
   record_trap(*place.method, place.pc, trap);
 }
 
-void fill_vacancies(Thread& thread, VirtualObjects& objects, std::span<const Vacancy> vacancies) {
-  objects.allocate();
+// Frames cannot go on without their objects, not even into a handler. So they are unlocked and dropped, and their
+// caller gets the error.
+void abandon_frames(Thread& thread, size_t count) {
+  for (; count > 0; --count) {
+    InterpreterFrame& frame = *thread.top_frame;
+    for (const Register index : registers_to_unlock(*frame.method, frame.pc - frame.method->code->units() - 1)) {
+      if (Object* locked = frame.registers()[index].reference()) static_cast<void>(exit_monitor(thread, locked));
+    }
+    thread.top_frame = frame.caller();
+  }
+  thread.pending_exception = nullptr;
+  static_cast<void>(raise_out_of_memory(thread, Exhausted::Heap));
+}
+
+void fill_vacancies(Thread& thread, const VirtualObjects& objects, std::span<const Vacancy> vacancies) {
   for (const Vacancy& vacancy : vacancies) {
     InterpreterFrame* frame = thread.top_frame;
     for (uint32_t count = 0; count < vacancy.frames_down; ++count) frame = frame->caller();
@@ -95,7 +111,7 @@ Continuation leave(Thread& thread, const CompiledFrame& frame, const ExitMap& ex
       std::erase_if(vacancies,
                     [&](const Vacancy& each) { return each.frames_down == 0 && each.index == last.result(); });
     }
-    fill_vacancies(thread, *objects, vacancies);
+    objects->allocate() ? fill_vacancies(thread, *objects, vacancies) : abandon_frames(thread, states.size());
   }
   if (replaced_a_frame) return {caller + sizeof(uintptr_t), return_address_of(caller)};
   return {caller, address_of_stub(Stub::ResumeRebuiltFrames)};

@@ -63,8 +63,7 @@ Object* VirtualObjects::instance_for(const Description& description) {
   const size_t bytes =
       klass.is_array() ? Array::size_for(description.length, klass.element_shift) : klass.instance_size;
   Object* object = heap::allocate_with_reserve(thread_, bytes);
-  // No exception can be thrown instead: its handlers may need the object, or have to unlock it.
-  if (object == nullptr) fatal("out of memory: the heap has no room for an object that compiled code had done without");
+  if (object == nullptr) return nullptr;
   object->status = klass.id << Object::kClassShift;
   if (klass.is_array()) as_array(object)->length = description.length;
   return object;
@@ -87,9 +86,13 @@ void VirtualObjects::fill(const Description& description) {
   }
 }
 
-void VirtualObjects::allocate() {
-  for (const Description& description : objects_) description.root->object = instance_for(description);
+bool VirtualObjects::allocate() {
+  for (const Description& description : objects_) {
+    description.root->object = instance_for(description);
+    if (description.root->object == nullptr) return false;
+  }
   for (const Description& description : objects_) fill(description);
+  return true;
 }
 
 }  // namespace dewar::compiler

@@ -23,8 +23,8 @@ class VirtualObjects {
   VirtualObjects(const VirtualObjects&) = delete;
   VirtualObjects& operator=(const VirtualObjects&) = delete;
 
-  // A safepoint. If the heap is full, the objects come out of its reserve.
-  void allocate();
+  // A safepoint. False if even the heap's reserve has no room.
+  [[nodiscard]] bool allocate();
   [[nodiscard]] Object* find(uint32_t number) const;
 
  private:

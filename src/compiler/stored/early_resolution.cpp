@@ -14,9 +14,10 @@ constexpr size_t kLoadingStackBytes = 96 * kKiB;
 
 }  // namespace
 
+// Never the application loader: the program may be about to define a class of that name in it.
 Loader::Kind last_loader_to_ask(const Method& method, Effort effort) {
   return std::min(method.holder->loader->kind,
-                  effort == Effort::Quick ? Loader::Kind::Application : Loader::Kind::Bootstrap);
+                  effort == Effort::Quick ? Loader::Kind::Platform : Loader::Kind::Bootstrap);
 }
 
 bool leaves_to_bootstrap(const Loader& loader, std::string_view name) {

@@ -76,6 +76,19 @@ public class VirtualLimits {
         }
     }
 
+    static final Object[] kept = new Object[2001];
+    static boolean isFull;
+
+    /** Together, the frames need more than the heap holds in reserve. */
+    static synchronized long beyondReserve(int depth, boolean fills) {
+        long[] numbers = new long[8];
+        numbers[3] = depth;
+        if (depth == 0) isFull = fillHeap(fills);
+        long sum = depth == 0 ? 0 : beyondReserve(depth - 1, fills);
+        if (isFull) kept[depth] = numbers;
+        return sum + numbers[3];
+    }
+
     public static void main(String[] args) {
         Warm.thenSurprise("many locks", i -> deeplyLocked(i, args, false), i -> deeplyLocked(i, args, true));
         Warm.up("stack", i -> whenStackIsFull(3));
@@ -83,5 +96,13 @@ public class VirtualLimits {
         for (int i = 0; i < Warm.CALLS; i++) whenHeapIsFull(i, args, false);
         long result = whenHeapIsFull(5, args, true);
         System.out.println("  full: " + result + " " + Thread.holdsLock(args));
+        for (int i = 0; i < Warm.CALLS; i++) beyondReserve(20, false);
+        try {
+            beyondReserve(kept.length - 1, true);
+        } catch (OutOfMemoryError full) {
+            // Whether it comes depends on the compiler.
+        }
+        ballast = null;
+        System.out.println("  beyond the reserve: " + Thread.holdsLock(VirtualLimits.class));
     }
 }

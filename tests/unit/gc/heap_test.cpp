@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "base/random.h"
+#include "gc/reserve.h"
 #include "toy_vm.h"
 
 namespace dewar::toy {
@@ -134,14 +135,14 @@ TEST(Heap, OneLongListCanFillTheHeap) {
     node->field<size_t>(kNumber) = length++;
     set_reference(node, kLeft, std::exchange(head, node));
   }
-  EXPECT_EQ(length, kHeapSize / kNodeSize);
+  EXPECT_EQ(length, (kHeapSize - heap::kReserveBytes) / kNodeSize);
   for (Object* node = head; node != nullptr; node = get_reference(node, kLeft)) {
     ASSERT_EQ(node->field<size_t>(kNumber), --length);
   }
   EXPECT_EQ(length, 0U);
 
   head = nullptr;
-  constexpr auto kLength = static_cast<int32_t>((kHeapSize - Array::kDataOffset) / 4);
+  constexpr auto kLength = static_cast<int32_t>((kHeapSize - heap::kReserveBytes - Array::kDataOffset) / 4);
   Array* array = as_array(vm.make(vm.int_array, kLength));
   ASSERT_NE(array, nullptr);
   EXPECT_EQ(std::count(array->elements<int32_t>(), array->elements<int32_t>() + kLength, 0), kLength);
