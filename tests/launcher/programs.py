@@ -43,7 +43,8 @@ def test_modules(session: Session) -> None:
     session.hotspot("javac", "-d", "modules", "--module-source-path", "src", "-m", "app,lib")
     expect(session.same("java", "-p", "modules", "-m", "app/app.Main"), 0, "lib")
     session.same("java", "-p", "modules/lib", "--add-modules", "lib", "-cp", "modules/app", "app.Main")
-    session.same("java", "-p", "modules", "--describe-module", "app")
+    # Several `requires` would come in an order that each run draws afresh.
+    session.same("java", "-p", "modules", "--describe-module", "lib")
     session.same("java", "-p", "modules", "-m", "absent/app.Main", status=1)
 
 

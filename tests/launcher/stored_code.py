@@ -274,7 +274,10 @@ def _require_only_stored(log: str, method: str) -> None:
 def test_code_is_refused_when_a_class_has_changed(session: Session) -> None:
     with Runs(session) as runs:
         _require_line(runs.log("App", path="app.jar"), "App.work", "installed", is_there=False)
-        _require_only_stored(runs.log("App", path="app.jar"), "App.work")
+        # The method loads its own classes, so its loop is where stored code comes in.
+        log = runs.log("App", path="app.jar")
+        _require_line(log, "App.work", r"@\d+: stored quick code installed")
+        _require_line(log, "App.work", r": quick, \d+ \+ \d+ bytes", is_there=False)
         for changed in ("Own", "Base", "Callee"):
             write_jar(runs.directory / "app.jar", class_files(changed))
             _require_line(runs.log("App", path="app.jar"), "App.work", "stored quick code refused by")
@@ -298,7 +301,7 @@ def test_initialisation_keeps_its_order_and_its_values(session: Session) -> None
         first, later = (("-XX:-Inline", "Order", when) for when in ("first", "later"))
         runs.log(*first)
         _require_only_stored(runs.log("-Dstep=7", *first), "Order.step")
-        _require_line(runs.log(*later), "Order.step", "waits for Assumption of Settings")
+        _require_line(runs.log(*later), "Order.step", "waits for ClassConstant of Order: Settings")
         _require_only_stored(runs.log(*later), "Order.step")
         shutil.rmtree(runs.home)
         runs.log(*first)
