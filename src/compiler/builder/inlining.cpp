@@ -2,6 +2,7 @@
 #include "base/options.h"
 #include "compiler/builder/builder.h"
 #include "compiler/code/compiled_code.h"
+#include "compiler/history.h"
 #include "runtime/natives.h"
 
 namespace dewar::compiler {
@@ -42,7 +43,10 @@ uint32_t Builder::size_limit(const Method& callee, float frequency) const {
   if (!Program::is_profiled(callee) && graph.effort == Effort::Quick) return kTrivialSize;
   std::span<const Allowance> allowances = kFullAllowances;
   if (graph.effort == Effort::Quick) allowances = kQuickAllowances;
-  if (graph.effort == Effort::Profiling) allowances = kProfilingAllowances;
+  // Beneath stored full code nothing has been profiled in this run, so a callee's only chance of a profile is here.
+  const CompiledCode* present = load_acquire(root_.compiled);
+  const bool follows_full = present != nullptr && present->effort == Effort::Full && !has_trait(callee, kHasProfile);
+  if (graph.effort == Effort::Profiling && !follows_full) allowances = kProfilingAllowances;
   for (const Allowance& allowance : allowances) {
     if (frequency >= allowance.frequency && graph.node_count() < allowance.budget) return allowance.size;
   }
