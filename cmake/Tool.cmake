@@ -1,8 +1,33 @@
 # bin/dewar. It takes from the VM's objects only those that it needs.
 add_library(dewar_parts STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:dewar_base> $<TARGET_OBJECTS:dewar_archive>)
 
-file(GLOB tool_sources CONFIGURE_DEPENDS src/tool/*.cpp)
+# Puts the files inside the program, for embedded_file(). Each is named by its path from src/tool, or else by its name.
+function(embed_in_tool)
+  set(text "#include \"tool/embedded.h\"\n")
+  set(rows "")
+  foreach(file IN LISTS ARGN)
+    cmake_path(RELATIVE_PATH file BASE_DIRECTORY "${PROJECT_SOURCE_DIR}/src/tool" OUTPUT_VARIABLE name)
+    if(name MATCHES "^\\.\\./")
+      cmake_path(GET file FILENAME name)
+    endif()
+    string(MAKE_C_IDENTIFIER "embedded_${name}" symbol)
+    string(APPEND text "asm(R\"(.pushsection .rodata\n${symbol}: .incbin \"${file}\"\n${symbol}_end: .popsection)\");\n"
+                       "extern \"C\" const char ${symbol}[], ${symbol}_end[];\n")
+    string(APPEND rows "    {\"${name}\", ${symbol}, ${symbol}_end},\n")
+  endforeach()
+  string(APPEND text "namespace dewar::tool {\nconstexpr EmbeddedFile kRows[] = {\n${rows}};\n"
+                     "constexpr std::span<const EmbeddedFile> kEmbeddedFiles = kRows;\n}\n")
+  set(source "${PROJECT_BINARY_DIR}/embedded_files.cpp")
+  file(CONFIGURE OUTPUT "${source}" CONTENT "@text@" @ONLY)
+  set_source_files_properties("${source}" PROPERTIES OBJECT_DEPENDS "${ARGN}")
+  target_sources(dewar PRIVATE "${source}")
+endfunction()
+
+file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS src/tool/*.cpp)
+file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS src/tool/*.css src/tool/*.html src/tool/*.js)
+find_file(CHART_LIBRARY chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
 add_executable(dewar ${tool_sources})
+embed_in_tool(${page_sources} "${CHART_LIBRARY}")
 target_compile_options(dewar PRIVATE -fno-exceptions -fno-rtti)
 target_link_libraries(dewar PRIVATE dewar_parts dewar_settings)
 set_target_properties(dewar PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${DEWAR_JDK_HOME}/bin")

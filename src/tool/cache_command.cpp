@@ -1,12 +1,9 @@
 // `dewar cache`: looks at, empties and fills the user's cache folder. See docs/cache.md.
-#include <spawn.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
@@ -17,8 +14,8 @@
 #include "base/format.h"
 #include "base/options.h"
 #include "base/system.h"
-#include "base/text.h"
 #include "tool/command.h"
+#include "tool/programs.h"
 
 namespace dewar::tool {
 namespace {
@@ -67,10 +64,6 @@ std::vector<Listed> examine(const std::string& folder) {
   return all;
 }
 
-int refuse(std::string_view word) {
-  return complain(format("unexpected argument `{}`; try --help", word), kWrongUsage);
-}
-
 int with_folder(FunctionRef<int(const std::string&)> work) {
   const auto folder = user_cache_folder(FolderUse::Write);
   return folder ? work(*folder) : complain("no cache is used: " + folder.error());
@@ -90,8 +83,7 @@ std::vector<Listed> examine_when_written(const std::string& folder) {
   return examine(folder);
 }
 
-int list(Words words) {
-  if (!words.empty()) return refuse(words[0]);
+int list(const Arguments& /*arguments*/) {
   return with_folder([](const std::string& folder) {
     constexpr std::string_view kRow = "{:19}  {:>9}  {:>7}  {:>9}  {}\n";
     std::string text = format(kRow, "LAST USED", "SIZE", "CLASSES", "WITH CODE", "PROGRAM");
@@ -111,8 +103,8 @@ bool is_named(const Listed& each, std::string_view program) {
   return each.label().contains(program) || each.label().contains(name_of_jar(program));
 }
 
-int explain(Words words) {
-  if (words.size() > 1) return refuse(words[1]);
+int explain(const Arguments& arguments) {
+  const Words words = arguments.operands();
   return with_folder([&](const std::string& folder) {
     const std::vector<Listed> all = examine_when_written(folder);
     const auto found = std::ranges::find_if(all, [&](const Listed& each) {
@@ -162,39 +154,18 @@ int remove_files(size_t most_bytes, FunctionRef<bool(const Listed&)> is_unwanted
   });
 }
 
-int prune(Words words) {
-  uint64_t days = 30;
-  uint64_t most_bytes = options.MaxCacheSize;
-  for (; !words.empty(); words = words.subspan(2)) {
-    const std::string_view option = words[0];
-    if (option != "--days" && option != "--max-size") return refuse(option);
-    const auto number = words.size() > 1 ? parse_size(words[1]) : std::nullopt;
-    if (!number) return complain(format("{} needs a number", option), kWrongUsage);
-    (option == "--days" ? days : most_bytes) = *number;
-  }
+int prune(const Arguments& arguments) {
+  const uint64_t days = arguments.number("--days").value_or(30);
+  const uint64_t most_bytes = arguments.number("--max-size").value_or(options.MaxCacheSize);
   const int64_t now = wall_clock_nanoseconds();
   return remove_files(most_bytes, [&](const Listed& each) {
     return each.is_unusable() || std::cmp_greater_equal((now - each.file.last_use) / kDay, days);
   });
 }
 
-int clear(Words words) {
-  if (words.size() > 1) return refuse(words[1]);
+int clear(const Arguments& arguments) {
+  const Words words = arguments.operands();
   return remove_files(SIZE_MAX, [&](const Listed& each) { return words.empty() || is_named(each, words[0]); });
-}
-
-// As a shell would give its status. A signal that asks us to end goes to the command, which then saves and ends.
-int run_command(Words words) {
-  static pid_t child = 0;
-  if (const int error = posix_spawnp(&child, words[0], nullptr, nullptr, words.data(), environ)) {
-    return complain(format("cannot run {}: {}", words[0], std::strerror(error)), 127);
-  }
-  for (const int number : {SIGINT, SIGTERM, SIGHUP})
-    static_cast<void>(signal(number, [](int caught) { kill(child, caught); }));
-  int status = 0;
-  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) static_cast<void>(signal(number, SIG_DFL));
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 bool let_all_read(const std::string& folder, const std::vector<CacheFile>& files) {
@@ -202,16 +173,7 @@ bool let_all_read(const std::string& folder, const std::vector<CacheFile>& files
          std::ranges::all_of(files, [](const CacheFile& file) { return chmod(file.path.c_str(), 0644) == 0; });
 }
 
-int warm(Words words) {
-  const auto take = [&](std::string_view option) {
-    const bool is_there = !words.empty() && words[0] == option;
-    if (is_there) words = words.subspan(1);
-    return is_there;
-  };
-  const bool is_shared = take("--shared");
-  if (!take("--") && !words.empty() && words[0][0] == '-') return refuse(words[0]);
-  if (words.empty()) return complain("warm needs a command, such as `java -jar app.jar`", kWrongUsage);
-
+int warm(const Arguments& arguments) {
   const auto save_times = [](const std::string& folder) {
     std::vector<int64_t> times;
     for (const Listed& each : examine(folder)) times.push_back(each.entries.header().save_time);
@@ -227,9 +189,9 @@ int warm(Words words) {
     return status;
   }
   setenv(kWarmingVariable, "1", 1);
-  const int status = run_command(words);
+  const int status = run_program(arguments.operands());
   const int own_status = with_locked_folder([&](const std::string& folder) {
-    if (is_shared && !let_all_read(folder, list_cache_files(folder))) {
+    if (arguments.has("--shared") && !let_all_read(folder, list_cache_files(folder))) {
       return complain(format("cannot share {}: {}", folder, std::strerror(errno)));
     }
     if (status != 0 || save_times(folder) != before) return 0;
@@ -238,35 +200,38 @@ int warm(Words words) {
   return status != 0 ? status : own_status;
 }
 
+constexpr Option kPruneOptions[] = {
+    {"--days", "", Option::Kind::Number, "N", "remove files that have not been used for N days (default 30)"},
+    {"--max-size", "", Option::Kind::Number, "SIZE",
+     "then remove the least recently used, down to SIZE, such as 100m (default 512m)"},
+};
+constexpr Option kWarmOptions[] = {
+    {.name = "--shared", .summary = "let all users read the cache; they use it if it belongs to root"},
+};
+
 constexpr Command kParts[] = {
     {"list", "", "List the programs in the cache, the most recently used first.", list},
-    {"explain",
-     "[PROGRAM]",
-     "Say what the last run of a program missed, and why.",
-     explain,
-     {},
-     "PROGRAM is a jar, or a part of a name that `list` shows. Without it, the program that ran last.\n"},
-    {"prune",
-     "[--days N] [--max-size SIZE]",
-     "Remove damaged and old files.",
-     prune,
-     {},
-     "  --days N         remove files that have not been used for N days (default 30)\n"
-     "  --max-size SIZE  then remove the least recently used, down to SIZE, such as 100m (default 512m)\n"},
+    {.name = "explain",
+     .operands = "[PROGRAM]",
+     .summary = "Say what the last run of a program missed, and why.",
+     .run = explain,
+     .details = "PROGRAM is a jar, or a part of a name that `list` shows. Without it, the program that ran last.\n"},
+    {"prune", "", "Remove damaged and old files.", prune, kPruneOptions},
     {"clear", "[PROGRAM]", "Remove everything, or the files of one program.", clear},
-    {"warm",
-     "[--shared] [--] COMMAND...",
-     "Run a command, and return once its cache is complete.",
-     warm,
-     {},
-     "  --shared  let all users read the cache; they use it if it belongs to root\n\n"
-     "The exit status is the command's.\n"},
+    {.name = "warm",
+     .operands = "[--] COMMAND...",
+     .summary = "Run a command, and return once its cache is complete.",
+     .run = warm,
+     .options = kWarmOptions,
+     .details = "COMMAND is a command line such as `java -jar app.jar`. The exit status is the command's.\n"},
 };
 
 }  // namespace
 
-constexpr Command kCacheCommand{
-    "cache", "COMMAND", "Look at, empty or fill the application cache.",
-    nullptr, kParts,    "The cache is in $XDG_CACHE_HOME/dewar, or else in ~/.cache/dewar.\n"};
+constexpr Command kCacheCommand{.name = "cache",
+                                .operands = "COMMAND",
+                                .summary = "Look at, empty or fill the application cache.",
+                                .parts = kParts,
+                                .details = "The cache is in $XDG_CACHE_HOME/dewar, or else in ~/.cache/dewar.\n"};
 
 }  // namespace dewar::tool

@@ -5,28 +5,31 @@
 #include "base/format.h"
 #include "base/system.h"
 #include "tool/command.h"
+#include "tool/help.h"
 
 namespace dewar::tool {
 namespace {
 
-bool asks_for_help(std::string_view word) { return word == "--help" || word == "-h" || word == "help"; }
-
-std::string help_for(const Command& command, const std::string& path) {
-  std::string text =
-      format("Usage: {}{}{}\n{}\n", path, command.operands.empty() ? "" : " ", command.operands, command.summary);
-  if (!command.details.empty()) text += format("\n{}", command.details);
-  if (command.parts.empty()) return text;
-  text += "\nCommands:\n";
-  for (const Command& part : command.parts) text += format("  {:9} {}\n", part.name, part.summary);
-  return text + format("\n`{} COMMAND --help` says more.\n", path);
+// Words that are passed on to another program ask that program.
+bool asks_for_help(const Command& command, Words words) {
+  if (!words.empty() && words[0] == std::string_view("help")) return true;
+  for (const std::string_view word : words) {
+    if (word == "--help" || word == "-h") return true;
+    const bool passes_on = command.run == nullptr || command.operands.contains("[--]");
+    if (word == "--" || (passes_on && !word.starts_with('-'))) break;
+  }
+  return false;
 }
 
 int run(const Command& command, const std::string& path, Words words) {
-  if (!words.empty() && asks_for_help(words[0])) {
+  if (asks_for_help(command, words)) {
     write_output(help_for(command, path));
     return 0;
   }
-  if (command.run != nullptr) return command.run(words);
+  if (command.run != nullptr) {
+    const auto arguments = Arguments::parse(command, path, words);
+    return arguments ? command.run(*arguments) : kWrongUsage;
+  }
   if (words.empty()) {
     write_error(help_for(command, path));
     return kWrongUsage;
@@ -39,11 +42,6 @@ int run(const Command& command, const std::string& path, Words words) {
 }
 
 }  // namespace
-
-int complain(std::string_view message, int status) {
-  write_error(format("dewar: {}\n", message));
-  return status;
-}
 
 }  // namespace dewar::tool
 
