@@ -105,9 +105,7 @@ constexpr ModuleArgument kModuleArguments[] = {
 };
 
 constexpr std::string_view kUnimplementedPrefixes[] = {
-    "-javaagent:",
-    "-agentlib:",
-    "-agentpath:",
+    "-agentlib:jdwp",
     "-Xrun",
     "-Xshare:dump",
     "-Xinternalversion",
@@ -179,6 +177,9 @@ class Parser {
     if (starts_with_any(argument, kUnimplementedPrefixes)) return not_implemented(argument);
     std::string_view rest = argument;
     if (take_prefix(rest, "-D")) return define_property(rest);
+    // Agents are loaded from `given`.
+    if (argument.starts_with("-javaagent:")) return apply("--add-modules=java.instrument");
+    if (argument.starts_with("-agentlib:") || argument.starts_with("-agentpath:")) return {};
     for (const Synonym& synonym : kSynonyms) {
       if (argument == synonym.argument) return apply_each(synonym.meaning);
     }

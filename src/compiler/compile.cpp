@@ -13,6 +13,7 @@
 #include "compiler/code/code_cache.h"
 #include "compiler/history.h"
 #include "compiler/passes/passes.h"
+#include "runtime/classes/versions.h"
 #include "runtime/upcalls.h"
 
 namespace dewar::compiler {
@@ -52,10 +53,13 @@ void report(const Method& method, uint32_t entry_pc, int64_t start, FunctionRef<
 // Null if the program has changed meanwhile; the method is then asked for again if it stays hot.
 std::expected<CompiledCode*, std::string_view> run_stages(Thread& thread, Program& program, Method& method,
                                                           uint32_t entry_pc) {
+  if (entry_pc == kMethodEntry && method.has(kReplaced)) return nullptr;
+  const uint32_t invalidations = total_invalidation_count();
   Artefact artefact{.method = &method, .entry_pc = entry_pc, .effort = wanted_effort(method)};
   if (const std::string_view failure = produce(thread, program, artefact); !failure.empty()) {
     return std::unexpected(failure);
   }
+  if (total_invalidation_count() != invalidations) return nullptr;
   const std::expected<CompiledCode*, InstallFailure> code = install(artefact);
   if (code || code.error() == InstallFailure::Outdated) return code.value_or(nullptr);
   static bool has_warned = false;

@@ -11,6 +11,7 @@
 #include "compiler/compile_queue.h"
 #include "compiler/history.h"
 #include "compiler/stored/warm_up.h"
+#include "runtime/classes/versions.h"
 
 namespace dewar::compiler {
 namespace {
@@ -114,6 +115,7 @@ namespace dewar {
 using namespace compiler;  // NOLINT(google-build-using-namespace)
 
 void method_needs_attention(Thread& thread, Method& method, bool is_first_call) {
+  if (method.has(kReplaced)) return;  // Just now, at the poll on entry.
   if (!may_compile(method)) return store_release(method.countdown, Method::kNotCounting);
   if (continue_warm_up(thread, method, threshold())) return;
   // Each further expiry makes the request more urgent.

@@ -28,8 +28,8 @@ bool is_put(Op op) {
 bool may_write(const Method& method, const Field& field) {
   constexpr uint16_t kFirstStrictVersion = 53;
   if (!field.is(kFinal)) return true;
-  return field.holder == method.holder && (method.holder->image->major_version < kFirstStrictVersion ||
-                                           method.name() == (field.is(kStatic) ? "<clinit>" : "<init>"));
+  return field.holder->id == method.holder->id && (method.holder->image->major_version < kFirstStrictVersion ||
+                                                   method.name() == (field.is(kStatic) ? "<clinit>" : "<init>"));
 }
 
 // Each `*_link` gives an empty link if the instruction may not use what it resolved to.
@@ -64,7 +64,7 @@ Thrown raise_field_error(Thread& thread, const Method& method, Op op, uint16_t i
   if (field.is(kStatic) != is_static_access(op)) {
     return raise(thread, KnownClass::IncompatibleClassChangeError, "Expected {} field {}", kind, name);
   }
-  if (field.holder != method.holder) {
+  if (field.holder->id != method.holder->id) {
     return raise(thread, KnownClass::IllegalAccessError,
                  "Update to {} final field {} attempted from a different class ({}) than the field's declaring class",
                  kind, name, external_name(*method.holder));

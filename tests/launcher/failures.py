@@ -28,7 +28,7 @@ def test_unknown_option(session: Session) -> None:
 
 
 def test_unimplemented_option(session: Session) -> None:
-    for option in ("-javaagent:agent.jar", "-agentlib:jdwp=help", "-XX:+HeapDumpAfterFullGC"):
+    for option in ("-agentlib:jdwp=help", "-XX:+HeapDumpAfterFullGC"):
         expect(session.run("java", option, "-version"), 1, stderr=f"Dewar does not implement the option {option}")
 
 

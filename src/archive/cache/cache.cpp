@@ -18,6 +18,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "compiler/stored_code.h"
+#include "runtime/classes/instrumentation.h"
 #include "runtime/threads/threads.h"
 
 namespace dewar {
@@ -92,7 +93,7 @@ void save_now_and_then(Thread& thread) {
     if (!is_worth_saving(missed - std::min(missed, saved))) continue;
     file_at_attempt = own_file_number();
     run_in_pause(thread, [&] {
-      if (run_in_background_writer([&] { save_or_exit(thread); })) attempted = missed;
+      if (!is_instrumented && run_in_background_writer([&] { save_or_exit(thread); })) attempted = missed;
     });
   }
 }
@@ -134,7 +135,7 @@ Bytes stored_code_of(const Class& klass) {
 }
 
 void close_cache(Thread& thread) {
-  if (the_store == nullptr || the_store->own_path().empty()) return;
+  if (the_store == nullptr || the_store->own_path().empty() || is_instrumented) return;
   LOG(Info, Cache, "Used {} entries of {}, and missed about {} microseconds of work", the_store->used_count(),
       the_store->own_path(), missed_microseconds());
   end_guard();  // It would last as long as the writer.

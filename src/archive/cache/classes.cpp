@@ -13,6 +13,7 @@
 #include "classfile/parser.h"
 #include "compiler/stored_code.h"
 #include "interpreter/packed_form.h"
+#include "runtime/classes/instrumentation.h"
 #include "runtime/classes/loaders.h"
 #include "runtime/natives.h"
 
@@ -214,7 +215,7 @@ void release_image(const ClassImage* image) {
 
 // The JDK home's file would have given such a class its image.
 bool may_be_stored(const Class& klass) {
-  if (the_store == nullptr) return false;
+  if (the_store == nullptr || load_relaxed(is_instrumented)) return false;
   if (klass.image == nullptr || !the_store->own_file().slots().empty()) return true;
   return !note_of(klass).has_new_image || load_relaxed(note_of(klass).origin) == ClassSource::Library;
 }

@@ -8,6 +8,7 @@
 #include "compiler/policy.h"
 #include "compiler/stored/stored_profile.h"
 #include "model/slot.h"
+#include "runtime/classes/versions.h"
 
 namespace dewar::compiler {
 namespace {
@@ -68,7 +69,7 @@ void Builder::take_arguments(std::span<Node*> registers) {
     parameter->type = type;
     kinds.push_back(kind);
   };
-  if (!root_.is(kStatic)) take(Kind::Reference, both(Type::of(root_.holder), {.is_non_null = true}));
+  if (!root_.is(kStatic)) take(Kind::Reference, both(Type::of(original_of(root_.holder)), {.is_non_null = true}));
   for (const std::string_view parameter : Parameters(root_.descriptor())) {
     take(kind_of(basic_type_of(parameter[0])), program.declared_type(root_.holder, parameter));
   }

@@ -20,6 +20,8 @@ namespace {
 
 using State = CompiledCode::State;
 
+uint32_t total_invalidations = 0;
+
 void free_code(Registry& registry, CompiledCode& code) REQUIRES(registry.lock) {
   for (const Dependency& dependency : code.dependencies) {
     uint32_t& head = registry.list_of(dependency);
@@ -184,6 +186,16 @@ void free_code_of(FunctionRef<bool(const Class&)> is_dead) {
   }
   sweep(registry);
 }
+
+void invalidate_all_code() {
+  Registry& registry = Registry::instance();
+  const Locked locked(registry.lock);
+  ++total_invalidations;
+  for (CompiledCode* code : registry.all) registry.retire(*code, State::Invalid);
+  sweep(registry);
+}
+
+uint32_t total_invalidation_count() { return total_invalidations; }
 
 size_t used_code_bytes() {
   Registry& registry = Registry::instance();

@@ -13,6 +13,7 @@
 #include "compiler/stored/class_index.h"
 #include "compiler/stored/early_resolution.h"
 #include "compiler/stored/format.h"
+#include "compiler/stored/notes.h"
 #include "runtime/classes/constants.h"
 #include "runtime/classes/resolution.h"
 #include "runtime/natives.h"
@@ -73,6 +74,7 @@ class Replay {
           is_final ? "refused by" : "waits for", describe(step));
       return is_final ? ReplayOutcome::Refused : ReplayOutcome::NotYet;
     }
+    if (!is_storing_code) return ReplayOutcome::Refused;  // An agent has come meanwhile.
     const auto code = install(read_artefact());
     LOG(Debug, Cache, "{}: stored {} code {}", title_of(method_, reader_.entry_pc), name_of(reader_.effort),
         code ? "installed" : "refused late");

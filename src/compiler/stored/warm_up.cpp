@@ -83,7 +83,8 @@ bool continue_warm_up(Thread& thread, Method& method, int32_t threshold) {
   // Loading a class may call the method again.
   store_release(method.countdown, threshold);
   const ReplayOutcome outcome = try_versions(thread, method, notes, kMethodEntry, Effort::Quick);
-  if (outcome == ReplayOutcome::Installed) return true;
+  // Meanwhile an agent may have replaced the method, whose countdown must then stay at zero.
+  if (outcome == ReplayOutcome::Installed || !is_storing_code) return true;
   const bool waits = outcome == ReplayOutcome::NotYet;
   if (calls >= (waits ? kPatienceCalls : kWarmCalls)) want(method, kMethodEntry, Effort::Quick);
   if (calls >= hot) return false;

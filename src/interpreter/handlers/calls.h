@@ -6,6 +6,7 @@
 #include "interpreter/handlers/dispatch.h"
 #include "runtime/classes/constants.h"
 #include "runtime/classes/resolution.h"
+#include "runtime/classes/versions.h"
 #include "runtime/natives.h"
 #include "runtime/threads/reserved_stack.h"
 
@@ -64,7 +65,13 @@ HANDLER(enter_compiled) {
   return nullptr;
 }
 
+HANDLER(enter);
+
 HANDLER(enter_slowly) {
+  if (frame->method->has(kReplaced)) [[unlikely]] {
+    frame->method = successor_of(*frame->method);
+    GO_TO(enter);
+  }
   const Method* method = frame->method;
   if (load_acquire(method->compiled) != nullptr && may_enter_compiled_code(thread, frame)) GO_TO(enter_compiled);
   if (InterpreterFrame* thrower = prepare_frame(thread, frame)) {

@@ -18,6 +18,7 @@
 #include "jdk/boot/statics.h"
 #include "jdk/builtin.h"
 #include "jdk/builtins/image_buffer.h"
+#include "jdk/jvmti/agents.h"
 #include "jdk/reference_builtins.h"
 #include "runtime/calls.h"
 #include "runtime/classes/boot_class_path.h"
@@ -109,9 +110,12 @@ Throws<void> start_library(Thread& thread, bool has_snapshot) {
   if (!options.DumpSnapshot.empty()) TRY(lay_out_snapshot(thread));
   if (!TRY(has_snapshot ? thaw_library(thread) : initialize_library(thread))) give_up();
   if (!options.DumpSnapshot.empty()) return dump_snapshot(thread);
+  jvmti::announce_start(thread);
   TRY(call(thread, known(KnownMethod::System_initPhase3), {}));
   set_system_loader(loader_of(get_static(known(KnownClass::ClassLoader), "scl")));
-  return start_signal_dispatcher(thread);
+  TRY(start_signal_dispatcher(thread));
+  jvmti::announce_live(thread);
+  return {};
 }
 
 // Returns whether it mapped a snapshot.
@@ -145,6 +149,7 @@ Thread& boot() {
   if (!open_boot_class_path(java_home())) fail(format("cannot read the module image {}/lib/modules", java_home()));
   if (!has_snapshot) succeed_or_fail(load_core_classes(*thread));
   succeed_or_fail(load_libjava());
+  succeed_or_fail(jvmti::load_startup_agents(*thread));
   if (!start_library(*thread, has_snapshot).ok()) fail(describe_with_causes(take_exception(*thread)));
   return *thread;
 }

@@ -11,6 +11,7 @@
 #include "jdk/boot/home.h"
 #include "jdk/boot/process.h"
 #include "jdk/jni/functions.h"
+#include "jdk/jvmti/agents.h"
 #include "runtime/calls.h"
 #include "runtime/classes/loaders.h"
 #include "runtime/objects/exceptions.h"
@@ -111,6 +112,7 @@ jint get_env(JavaVM* /*vm*/, void** env, jint version) {
   *env = nullptr;
   Thread* thread = Thread::current();
   if (!vm_exists() || thread == nullptr) return JNI_EDETACHED;
+  if (jvmti::is_version(version)) return jvmti::new_environment(version, env);
   if (!jni::is_supported_version(version)) return JNI_EVERSION;
   *env = env_of(*thread);
   return JNI_OK;
@@ -137,6 +139,7 @@ jint destroy(JavaVM* /*vm*/) {
   take_exception(thread);
   wait_for_other_user_threads(thread);
   if (!run_shutdown_hooks(thread).ok()) take_exception(thread);
+  jvmti::announce_death(thread);
   stop_other_threads_forever(thread);
   withdraw_published_files();
   close_cache(thread);

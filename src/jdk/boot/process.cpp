@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "archive/cache/cache.h"
+#include "jdk/jvmti/agents.h"
 #include "runtime/threads/threads.h"
 #include "services/published_files.h"
 
@@ -13,6 +14,7 @@ namespace dewar {
 // it could call into a library that has been torn down; and of two threads that halt at once, only one gets past the
 // stop.
 void halt(Thread& thread, int status) {
+  jvmti::announce_death(thread);
   stop_other_threads_forever(thread);
   withdraw_published_files();
   close_cache(thread);

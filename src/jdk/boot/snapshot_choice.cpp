@@ -13,6 +13,7 @@
 #include "jdk/boot/home.h"
 #include "jdk/boot/snapshot.h"
 #include "jdk/boot/snapshot_state.h"
+#include "jdk/jvmti/agents.h"
 
 namespace dewar {
 namespace {
@@ -24,6 +25,7 @@ bool enables_library_assertions(const AssertionRule& rule) {
 // The snapshot's classes are the JDK's own, unverified, translated, and initialised with assertions off.
 const char* objection_of_options() {
   if (!options.UseSharedSpaces) return "-Xshare:off was given";
+  if (jvmti::has_startup_agents()) return "an agent is to see the JDK's classes being loaded";
   if (options.BytecodeVerificationLocal) return "the JDK's classes are to be verified";
   if (!options.PrintRegisterForm.empty()) return "register forms are to be printed";
   if (vm_arguments.system_assertions || std::ranges::any_of(vm_arguments.assertion_rules, enables_library_assertions)) {

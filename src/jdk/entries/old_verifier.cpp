@@ -30,11 +30,14 @@ std::expected<VerifyFunction, std::string> load_libverify() {
   return reinterpret_cast<VerifyFunction>(function);
 }
 
+// A redefined class has one mirror for all its versions.
+constinit thread_local const Class* class_in_hand = nullptr;
+
 // The record outlives the call, because the handle keeps its class alive; it never moves.
 const Class& record_of(JNIEnv* env, jclass mirror) {
   const Class* klass = nullptr;
   in_vm(env, [&](Thread&) { klass = class_of(mirror); });
-  return *klass;
+  return class_in_hand != nullptr && class_in_hand->id == klass->id ? *class_in_hand : *klass;
 }
 
 const ClassImage& image_of(JNIEnv* env, jclass mirror) { return *record_of(env, mirror).image; }
@@ -74,6 +77,7 @@ Throws<void> verify_by_inference(Thread& thread, Class* klass) {
   auto* mirror = static_cast<jclass>(new_local(thread, klass->mirror.object));
   std::string message(klass->name().size() + 4096, '\0');
   Verdict verdict = Verdict::VerifyError;
+  const Class* outer = std::exchange(class_in_hand, klass);
   {
     const SafeRegion safe(thread);
     static const auto& verify = *new auto(load_libverify());
@@ -84,6 +88,7 @@ Throws<void> verify_by_inference(Thread& thread, Class* klass) {
       message = format("Could not link verifier: {}", verify.error());
     }
   }
+  class_in_hand = outer;
   if (thread.pending_exception != nullptr) return Thrown{};
   if (verdict == Verdict::Passed) return {};
   KnownClass error = KnownClass::VerifyError;

@@ -3,6 +3,7 @@
 
 #include "gc/access.h"
 #include "runtime/classes/records.h"
+#include "runtime/classes/versions.h"
 #include "runtime/classes/wording.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/threads/monitors.h"
@@ -86,6 +87,7 @@ Throws<Class*> nest_host_of(Thread& thread, Class* klass) {
 
 bool is_known_accessible(Class* from, Class* named, const Member& member) {
   Class* holder = member.holder;
+  from = original_of(from);
   if (member.is(kPublic) || from == holder || from->skips_checks) return true;
   if (member.is(kPrivate)) {
     const Class* host = is_same_package(from, holder) ? peek_nest_host(from) : nullptr;

@@ -9,6 +9,7 @@
 
 #include "base/arguments.h"
 #include "base/check.h"
+#include "base/mutex.h"
 
 namespace dewar {
 namespace {
@@ -25,9 +26,10 @@ struct PathEntry {
   void* jar = nullptr;  // Null for a folder.
 };
 
-// Both are constant once the path is open.
 ZipLibrary zip;
-std::vector<PathEntry>* entries = nullptr;
+// Readers take no lock, so an addition makes a new list, and the old one stays.
+const std::vector<PathEntry>* entries = nullptr;
+Mutex addition_lock;
 
 void load_zip_library(const std::string& java_home) {
   if (zip.open != nullptr) return;
@@ -39,7 +41,8 @@ void load_zip_library(const std::string& java_home) {
 }
 
 // As on any class path, an entry that cannot be opened is skipped.
-void add_entries(const std::string& java_home, const std::string& module, std::string_view paths) {
+void add_entries(std::vector<PathEntry>& list, const std::string& java_home, const std::string& module,
+                 std::string_view paths) {
   while (!paths.empty()) {
     PathEntry entry{module, std::string(paths.substr(0, paths.find(':')))};
     paths.remove_prefix(std::min(paths.size(), entry.path.size() + 1));
@@ -51,7 +54,7 @@ void add_entries(const std::string& java_home, const std::string& module, std::s
       entry.jar = zip.open(entry.path.c_str(), &message);
       if (entry.jar == nullptr) continue;
     }
-    entries->push_back(std::move(entry));
+    list.push_back(std::move(entry));
   }
 }
 
@@ -80,14 +83,25 @@ std::optional<FileContents> read_file(const std::string& path) {
 }  // namespace
 
 bool open_boot_class_path(const std::string& java_home) {
-  entries = new std::vector<PathEntry>;
-  for (const PatchedModule& patch : vm_arguments.patched_modules) add_entries(java_home, patch.module, patch.path);
-  add_entries(java_home, "", vm_arguments.boot_class_path_append);
+  auto& list = *new std::vector<PathEntry>;
+  entries = &list;
+  for (const PatchedModule& patch : vm_arguments.patched_modules)
+    add_entries(list, java_home, patch.module, patch.path);
+  add_entries(list, java_home, "", vm_arguments.boot_class_path_append);
   return open_module_image(java_home);
 }
 
+bool append_to_boot_class_path(const std::string& java_home, std::string_view path) {
+  const Locked locked(addition_lock);
+  std::vector<PathEntry> list = *entries;
+  add_entries(list, java_home, "", path);
+  if (list.size() == entries->size()) return false;
+  store_release(entries, new std::vector<PathEntry>(std::move(list)));
+  return true;
+}
+
 std::optional<BootClassFile> find_boot_class_file(std::string_view module, std::string_view class_name) {
-  for (const PathEntry& entry : *entries) {
+  for (const PathEntry& entry : *load_acquire(entries)) {
     if (entry.module != module) continue;
     const std::string name = std::string(class_name) + ".class";
     auto contents = entry.jar != nullptr ? read_from_jar(entry.jar, name) : read_file(entry.path + "/" + name);

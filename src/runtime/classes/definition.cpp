@@ -14,12 +14,14 @@
 #include "runtime/classes/boot_class_path.h"
 #include "runtime/classes/class_builder.h"
 #include "runtime/classes/class_cache.h"
+#include "runtime/classes/instrumentation.h"
 #include "runtime/classes/known_classes.h"
 #include "runtime/classes/linking.h"
 #include "runtime/classes/records.h"
 #include "runtime/classes/resolution.h"
 #include "runtime/classes/supertypes.h"
 #include "runtime/classes/timeline.h"
+#include "runtime/classes/versions.h"
 #include "runtime/classes/vm_classes.h"
 #include "runtime/objects/exceptions.h"
 
@@ -87,6 +89,7 @@ class Definer {
   Definer(Thread& thread, const Definition& definition, Origin origin, const ClassLookup& lookup = {})
       : thread_(thread),
         definition_(definition),
+        file_(definition.file),
         loader_(*definition.loader),
         origin_(origin),
         lookup_(lookup),
@@ -96,6 +99,7 @@ class Definer {
         mirror_(thread, nullptr) {}
 
   Throws<Class*> define() {
+    if (load_relaxed(is_instrumented) && !definition_.is_hidden) transform();
     TRY(parse());
     TRY(start_draft());
     interfaces_ = TRY(load_supertypes(thread_, draft_, protection_domain_));
@@ -109,15 +113,25 @@ class Definer {
   }
 
  private:
+  void transform() {
+    transformed_ = offer_class_file(thread_, {&loader_, definition_.name, protection_domain_,
+                                              lookup_.image != nullptr ? lookup_.image->file() : file_});
+    file_ = transformed_.file;
+  }
+
+  // An agent's work is trusted no more than -Xbootclasspath/a.
+  [[nodiscard]] bool is_from_path() const {
+    return origin_ == Origin::BootPath || (transformed_.is_changed && loader_.is_bootstrap());
+  }
+
   Throws<void> parse() {
-    const bool is_checked = origin_ != Origin::Vm && checks_classes(loader_, origin_ == Origin::BootPath);
-    if (origin_ != Origin::ModuleImage && !definition_.is_hidden)
-      lookup_ = look_up_class_file(definition_.file, is_checked);
+    const bool is_checked = origin_ != Origin::Vm && checks_classes(loader_, is_from_path());
+    if ((origin_ != Origin::ModuleImage || transformed_.is_changed) && !definition_.is_hidden)
+      lookup_ = look_up_class_file(file_, is_checked);
     image_.reset(lookup_.image);
     if (image_ != nullptr) return {};
     const auto parsed = parse_class(
-        definition_.file,
-        {.name_for_errors = definition_.name, .trusted = !is_checked, .allow_preview = options.EnablePreview});
+        file_, {.name_for_errors = definition_.name, .trusted = !is_checked, .allow_preview = options.EnablePreview});
     if (!parsed) return raise(thread_, error_class(parsed.error().kind), parsed.error().message);
     image_.reset(*parsed);
     return {};
@@ -144,13 +158,14 @@ class Definer {
     draft_.package = package_for(loader_, package);
     draft_.is_hidden = definition_.is_hidden;
     draft_.origin = class_origin();
-    draft_.is_from_path = origin_ == Origin::BootPath;
+    draft_.is_from_path = is_from_path();
     draft_.is_trusted = definition_.is_trusted || loader_.is_privileged();
     return {};
   }
 
   // A loader names its source by the URL of its protection domain.
   [[nodiscard]] ClassOrigin class_origin() const {
+    if (transformed_.is_changed) return ClassOrigin::Generated;
     if (origin_ != Origin::Program) return origin_ == Origin::ModuleImage ? ClassOrigin::Archive : ClassOrigin::File;
     const std::string_view source = definition_.source;
     if (definition_.lookup != nullptr) return ClassOrigin::Generated;
@@ -178,6 +193,7 @@ class Definer {
       join_hierarchy(klass);
     }
     klass.image = image_.release();
+    if (transformed_.is_changed) set_base_file(klass, transformed_.base);
     LOG(Info, ClassLoad, "{} source: {}", external_name(klass), definition_.source);
     class_defined(thread_, klass);
   }
@@ -226,6 +242,8 @@ class Definer {
 
   Thread& thread_;
   const Definition& definition_;
+  Bytes file_;
+  TransformedFile transformed_;
   Loader& loader_;
   Origin origin_;
   ClassLookup lookup_;

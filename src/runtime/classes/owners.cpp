@@ -10,6 +10,7 @@
 #include "runtime/classes/constraints.h"
 #include "runtime/classes/records.h"
 #include "runtime/classes/resolution.h"
+#include "runtime/classes/versions.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/service_hooks.h"
 #include "runtime/upcalls.h"
@@ -88,6 +89,7 @@ void free_class(Class& klass) {
   ++unloaded_total;
   image_bytes -= klass.image->total_size;
   unloadable_bytes -= klass.image->total_size + kRecordEstimate;
+  free_versions(klass);
   release_image(klass.image);
 }
 
@@ -179,7 +181,10 @@ void unload_classes(Owner* dead) {
   if (dead == nullptr) return;
   for (Owner* owner = dead; owner != nullptr; owner = owner->next) static_cast<OwnerRecord*>(owner)->is_dead = true;
   discard_code_of([](const Class& klass) { return is_dead_class(klass); });
-  for_each_class([](Class& klass) { forget_dead_classes(klass); });
+  for_each_class([](Class& klass) {
+    forget_dead_classes(klass);
+    for_each_version(klass, [](Class& version) { forget_dead_classes(version); });
+  });
   forget_dead_constraints();
   forget_dead_modules();
   for (const Owner* owner = dead; owner != nullptr; owner = owner->next) {

@@ -6,6 +6,7 @@
 
 #include "runtime/classes/access.h"
 #include "runtime/classes/constraints.h"
+#include "runtime/classes/versions.h"
 #include "runtime/classes/wording.h"
 #include "runtime/objects/exceptions.h"
 
@@ -37,7 +38,7 @@ Record* peek(Class* from, uint16_t index, const Attempt& attempt) {
 }
 
 Throws<Class*> load_accessible_class(Thread& thread, Class* from, uint16_t index) {
-  if (index == from->image->this_class) return from;  // The only way to name a hidden class.
+  if (index == from->image->this_class) return original_of(from);  // The only way to name a hidden class.
   Class* target = TRY(load_class(thread, from->loader, from->image->indirect_text(index)));
   TRY(check_class_access(thread, from, target));
   return target;
@@ -140,7 +141,7 @@ Throws<Method*> resolve_method(Thread& thread, Class* from, uint16_t index) {
 
 Class* peek_class(Class* from, uint16_t index) {
   return peek<Class>(from, index, [&]() -> Class* {
-    if (index == from->image->this_class) return from;
+    if (index == from->image->this_class) return original_of(from);
     if (!from->loader->is_bootstrap() && has_security_manager()) return nullptr;
     Class* target = find_loaded_class(from->loader, from->image->indirect_text(index));
     return target != nullptr && can_access_class(from, target) ? target : nullptr;

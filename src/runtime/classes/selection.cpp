@@ -2,6 +2,7 @@
 #include "classfile/bytecodes.h"
 #include "runtime/classes/member_lookup.h"
 #include "runtime/classes/resolution.h"
+#include "runtime/classes/versions.h"
 #include "runtime/classes/wording.h"
 #include "runtime/frames.h"
 #include "runtime/objects/exceptions.h"
@@ -19,8 +20,8 @@ Thrown raise_conflict(Thread& thread, const InterfaceMethods& found) {
 
 // Where invokespecial starts to look. Every class counts as having ACC_SUPER.
 Class* special_start(Class* from, Class* named) {
-  const bool is_super_call =
-      from != nullptr && from != named && !named->is(kInterface) && !from->skips_checks && from->is_subtype_of(named);
+  const bool is_super_call = from != nullptr && original_of(from) != named && !named->is(kInterface) &&
+                             !from->skips_checks && from->is_subtype_of(named);
   return is_super_call ? from->super.get() : named;
 }
 

@@ -4,12 +4,13 @@
 #include "base/options.h"
 #include "runtime/classes/loaders.h"
 #include "runtime/classes/resolution.h"
+#include "runtime/classes/versions.h"
 
 namespace dewar {
 namespace {
 
 Throws<Class*> class_named(Thread& thread, Class* asker, Question::ClassName name) {
-  if (!name) return asker;
+  if (!name) return original_of(asker);
   return load_class(thread, asker->loader, *name);
 }
 

@@ -40,11 +40,12 @@ std::string print_flag(const std::string& name) {
   return row != nullptr ? as_argument(*row) + '\n' : format("no such flag '{}'\n", name);
 }
 
-Text load_agent(Thread& thread) {
+Text load_agent(Thread& thread, const std::string& library, const std::string& is_path,
+                const std::string& agent_options) {
   if (!monitoring_options.EnableDynamicAgentLoading) {
     return "Dynamic agent loading is not enabled. Use -XX:+EnableDynamicAgentLoading to launch target VM.\n";
   }
-  return raise(thread, KnownClass::UnsupportedOperationException, "Dewar does not implement agents");
+  return attach_agent(thread, library, is_path == "true", agent_options);
 }
 
 }  // namespace
@@ -61,7 +62,7 @@ Text perform(Thread& thread, const AttachRequest& request) {
   if (operation == "properties") return system_properties_text(thread);
   if (operation == "agentProperties") return agent_properties_text(thread);
   if (operation == "printflag") return print_flag(first);
-  if (operation == "load") return load_agent(thread);
+  if (operation == "load") return load_agent(thread, first, second, third);
   if (operation == "setflag") {
     TRY(set_option(thread, first, second, OptionOrigin::Attach));
   } else if (operation == "datadump") {

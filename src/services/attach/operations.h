@@ -16,4 +16,7 @@ struct AttachRequest {
 // The text of the reply.
 Throws<std::string> perform(Thread& thread, const AttachRequest& request);
 
+// The JDK interface defines this.
+Throws<std::string> attach_agent(Thread& thread, std::string_view library, bool is_path, std::string_view options);
+
 }  // namespace dewar

@@ -91,7 +91,7 @@ TEST_F(CommandLine, NamesTheFault) {
       {"-Xfoo", "Unrecognized option: -Xfoo"},
       {"-easy", "Unrecognized option: -easy"},
       {"--patch-module=m", "Missing '=' in --patch-module specification"},
-      {"-javaagent:a.jar", "Dewar does not implement the option -javaagent:a.jar"},
+      {"-agentlib:jdwp", "Dewar does not implement the option -agentlib:jdwp"},
       {"-XX:+HeapDumpAfterFullGC", "Dewar does not implement the option -XX:+HeapDumpAfterFullGC"},
       {"-XX:StartFlightRecording", "Dewar does not implement the option -XX:StartFlightRecording"},
       {"-XX:StartFlightRecording:delay=1s", "Dewar does not implement the option -XX:StartFlightRecording"},

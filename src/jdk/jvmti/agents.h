@@ -1,0 +1,27 @@
+// Agents' libraries, and the events of the VM's life. All of these are called Running.
+#pragma once
+
+#include <jni.h>
+
+#include <expected>
+#include <string>
+
+namespace dewar {
+struct Thread;
+}
+
+namespace dewar::jvmti {
+
+// Whether the command line names any. Unlike the rest, it needs no thread.
+bool has_startup_agents();
+// Before the library starts. The error is the text to print.
+std::expected<void, std::string> load_startup_agents(Thread& thread);
+void announce_start(Thread& thread);  // The module system is up.
+void announce_live(Thread& thread);   // Java agents run their `premain` here.
+void announce_death(Thread& thread);
+
+// For GetEnv, which is called Safe or on a thread that is not attached.
+bool is_version(jint version);
+jint new_environment(jint version, void** result);
+
+}  // namespace dewar::jvmti

@@ -1,0 +1,163 @@
+// The ClassFileLoadHook event, RedefineClasses and RetransformClasses.
+#include <cstdlib>
+
+#include "compiler/code/code_cache.h"
+#include "compiler/stored/notes.h"
+#include "gc/access.h"
+#include "jdk/jvmti/environment.h"
+#include "jdk/library_objects.h"
+#include "runtime/calls.h"
+#include "runtime/classes/instrumentation.h"
+#include "runtime/classes/loaders.h"
+#include "runtime/classes/versions.h"
+#include "runtime/objects/exceptions.h"
+#include "runtime/threads/details.h"
+#include "runtime/threads/threads.h"
+
+namespace dewar::jvmti {
+namespace {
+
+// In the order of Refusal.
+constexpr jvmtiError kRefusals[] = {
+    JVMTI_ERROR_INVALID_CLASS_FORMAT,
+    JVMTI_ERROR_UNSUPPORTED_VERSION,
+    JVMTI_ERROR_NAMES_DONT_MATCH,
+    JVMTI_ERROR_UNSUPPORTED_REDEFINITION_HIERARCHY_CHANGED,
+    JVMTI_ERROR_UNSUPPORTED_REDEFINITION_CLASS_MODIFIERS_CHANGED,
+    JVMTI_ERROR_UNSUPPORTED_REDEFINITION_SCHEMA_CHANGED,
+    JVMTI_ERROR_UNSUPPORTED_REDEFINITION_METHOD_ADDED,
+    JVMTI_ERROR_UNSUPPORTED_REDEFINITION_METHOD_DELETED,
+    JVMTI_ERROR_UNSUPPORTED_REDEFINITION_METHOD_MODIFIERS_CHANGED,
+    JVMTI_ERROR_FAILS_VERIFICATION,
+};
+
+// An agent's code is in unnamed modules, which the module of a class that it has changed must be able to read.
+Throws<void> let_module_reach_agents(Thread& thread, const ClassFileOffer& offer) {
+  if (named_module_of(*offer.loader, package_of(offer.name)) == nullptr) return {};
+  Class* modules = TRY(library_class(thread, "jdk/internal/module/Modules"));
+  Object* module = named_module_of(*offer.loader, package_of(offer.name));
+  TRY(call_static(thread, modules, "transformedByAgent", "(Ljava/lang/Module;)V", {module}));
+  return {};
+}
+
+struct Change {
+  Class* version;
+  std::vector<uint8_t> base_file;
+};
+
+// No file asks for a retransformation.
+std::expected<Change, jvmtiError> prepare(Thread& thread, jclass mirror, std::optional<Bytes> file) {
+  if (!is_instance(object_of(mirror), known(KnownClass::Class))) return std::unexpected(JVMTI_ERROR_INVALID_CLASS);
+  Class* klass = class_of(mirror);
+  if (!is_redefinable(*klass)) return std::unexpected(JVMTI_ERROR_UNMODIFIABLE_CLASS);
+  TransformedFile transformed = offer_class_file(
+      thread, {.loader = klass->loader,
+               .name = klass->name(),
+               .protection_domain = get_reference(object_of(mirror), KnownField::Class_protectionDomain),
+               .file = file ? *file : base_file_of(*klass),
+               .redefined = klass,
+               .is_retransformation = !file});
+  const auto version = prepare_version(thread, klass, transformed.file);
+  if (!version) return std::unexpected(kRefusals[static_cast<size_t>(version.error())]);
+  return Change{*version, std::move(transformed.base)};
+}
+
+void commit(Thread& thread, std::span<const Change> changes) {
+  run_in_pause(thread, [&] {
+    bool is_code_stale = false;
+    for (const Change& change : changes) {
+      set_base_file(*original_of(change.version), change.base_file);
+      is_code_stale |= install_version(*change.version);
+    }
+    // Code keeps no list of the methods that it has inlined.
+    if (is_code_stale) compiler::invalidate_all_code();
+    for (const Change& change : changes) restart_replaced_methods(*original_of(change.version));
+  });
+}
+
+// All of them change, or none.
+jvmtiError change_classes(jint count, FunctionRef<std::expected<Change, jvmtiError>(Thread&, jint)> prepare_one) {
+  if (count < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
+  return in_live_vm([&](Thread& thread) {
+    begin_instrumentation();
+    std::vector<Change> changes;
+    for (jint index = 0; index < count; ++index) {
+      auto change = prepare_one(thread, index);
+      if (!change) {
+        for (const Change& earlier : changes) discard_version(*earlier.version);
+        return change.error();
+      }
+      changes.push_back(std::move(*change));
+    }
+    commit(thread, changes);
+    return JVMTI_ERROR_NONE;
+  });
+}
+
+jvmtiError redefine(jvmtiEnv* env, jint count, const jvmtiClassDefinition* definitions) {
+  if (!environment_of(env).capabilities.can_redefine_classes) return JVMTI_ERROR_MUST_POSSESS_CAPABILITY;
+  if (definitions == nullptr) return JVMTI_ERROR_NULL_POINTER;
+  return change_classes(count, [&](Thread& thread, jint index) -> std::expected<Change, jvmtiError> {
+    const auto [mirror, size, bytes] = definitions[index];
+    if (bytes == nullptr) return std::unexpected(JVMTI_ERROR_NULL_POINTER);
+    return prepare(thread, mirror, Bytes(bytes, std::max(size, 0)));
+  });
+}
+
+jvmtiError retransform(jvmtiEnv* env, jint count, const jclass* mirrors) {
+  if (!environment_of(env).capabilities.can_retransform_classes) return JVMTI_ERROR_MUST_POSSESS_CAPABILITY;
+  if (mirrors == nullptr) return JVMTI_ERROR_NULL_POINTER;
+  return change_classes(count,
+                        [&](Thread& thread, jint index) { return prepare(thread, mirrors[index], std::nullopt); });
+}
+
+}  // namespace
+
+void begin_instrumentation() {
+  store_release(is_instrumented, true);
+  store_release(compiler::is_storing_code, false);
+}
+
+void add_transformation_functions(jvmtiInterface_1_& table) {
+  table.RedefineClasses = redefine;
+  table.RetransformClasses = retransform;
+}
+
+}  // namespace dewar::jvmti
+
+namespace dewar {
+
+TransformedFile offer_class_file(Thread& thread, const ClassFileOffer& offer) {
+  TransformedFile result{.file = {offer.file.begin(), offer.file.end()}};
+  const LocalFrame frame(thread);
+  jobject loader = new_local(thread, java_loader_of(offer.loader));
+  jobject domain = new_local(thread, offer.protection_domain);
+  auto* redefined = static_cast<jclass>(entry::to_native(thread, offer.redefined));
+  const std::string name(offer.name);
+  const jvmtiPhase phase = load_acquire(jvmti::phase);
+  const bool may_call = (phase == JVMTI_PHASE_START || phase == JVMTI_PHASE_LIVE) && thread.details->is_alive;
+  const auto run_agents = [&](bool those_that_retransform) {
+    jvmti::for_each_listener(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, [&](jvmti::Environment& each) {
+      if (!may_call || (each.capabilities.can_retransform_classes != 0) != those_that_retransform) return;
+      jint size = 0;
+      unsigned char* bytes = nullptr;
+      jvmti::call_agent(thread, [&] {
+        each.callbacks.ClassFileLoadHook(&each, env_of(thread), redefined, loader,
+                                         name.empty() ? nullptr : name.c_str(), domain,
+                                         static_cast<jint>(result.file.size()), result.file.data(), &size, &bytes);
+      });
+      if (bytes == nullptr) return;
+      result.file.assign(bytes, bytes + std::max(size, 0));
+      result.is_changed = true;
+      std::free(bytes);
+    });
+  };
+  if (!offer.is_retransformation) run_agents(false);
+  result.base = result.file;
+  run_agents(true);
+  const bool has_new_code = result.is_changed || offer.redefined != nullptr;
+  if (has_new_code && !jvmti::let_module_reach_agents(thread, offer).ok()) take_exception(thread);
+  return result;
+}
+
+}  // namespace dewar

@@ -1,0 +1,176 @@
+"""Java agents do what they do on HotSpot."""
+
+from pathlib import Path
+
+from harness.sessions import Session, expect
+from launcher._cached import Cached, write_jar
+from launcher._monitored import Target, classes
+
+_SOURCE = """
+import java.lang.instrument.*;
+import java.nio.charset.StandardCharsets;
+import java.security.ProtectionDomain;
+import java.util.*;
+import java.util.concurrent.*;
+import java.util.function.*;
+
+/** Changes classes by replacing text of the same length in their files. */
+public class Agent {
+    static Instrumentation tool;
+
+    static byte[] replace(byte[] file, String from, String to) {
+        return new String(file, StandardCharsets.ISO_8859_1).replace(from, to).getBytes(StandardCharsets.ISO_8859_1);
+    }
+
+    static ClassFileTransformer rule(String target, String from, String to) {
+        return new ClassFileTransformer() {
+            public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] file) {
+                return target.equals(name) ? replace(file, from, to) : null;
+            }
+        };
+    }
+
+    /** The options are a class, a text and its replacement. */
+    public static void premain(String options, Instrumentation given) {
+        tool = given;
+        if (options != null) tool.addTransformer(rule(options.split(",")[0], options.split(",")[1], options.split(",")[2]));
+    }
+
+    public static void agentmain(String options, Instrumentation given) throws Exception {
+        given.addTransformer(rule("java/util/Optional", "Optional.empty", options), true);
+        given.retransformClasses(Optional.class);
+        System.out.println(Optional.empty());
+    }
+}
+
+class Parent {
+    protected String kind() { return "parent"; }
+}
+
+class Subject extends Parent {
+    static int initializations;
+    static { initializations++; }
+    private final String made;
+    private long spare;
+
+    Subject() { made = "alpha made"; }
+    private String secret() { return "alpha secret"; }
+    static int size() { return "alpha".hashCode(); }
+    @Override protected synchronized String kind() {
+        Supplier<String> lambda = () -> "alpha " + secret();
+        return String.join(", ", made, lambda.get(), super.kind(), new Throwable().getStackTrace()[0].toString(),
+                           "" + (getClass() == Subject.class));
+    }
+    static String straddle(Runnable change) { change.run(); return "alpha frame, " + new Subject().made; }
+}
+
+class Hot {
+    static int sum(int turns) {
+        int sum = 0;
+        for (int turn = 0; turn < turns; turn++) sum += Subject.size();
+        return sum;
+    }
+
+    public static void main(String[] arguments) {
+        int total = 0;
+        for (int round = 0; round < 3000; round++) total += sum(100);
+        System.out.println(total + " " + new Subject().kind() + " " + OptionalLong.empty());
+    }
+}
+
+class Changes {
+    static void redefine(byte[] file) {
+        try {
+            Agent.tool.redefineClasses(new ClassDefinition(Subject.class, file));
+        } catch (Throwable refusal) {
+            System.out.println(refusal.getClass());
+        }
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        Instrumentation tool = Agent.tool;
+        byte[] file = Subject.class.getResourceAsStream("Subject.class").readAllBytes();
+        Hot.main(arguments);
+        // A compiled loop that has inlined the method must notice too.
+        int old = Subject.size();
+        var started = new CountDownLatch(1);
+        Thread spinner = new Thread(() -> { for (int turn = 0; Subject.size() == old; turn++) if (turn == 300_000) started.countDown(); });
+        spinner.start();
+        started.await();
+        System.out.println(Subject.straddle(() -> redefine(Agent.replace(file, "alpha", "gamma"))));
+        spinner.join();
+        Hot.main(arguments);
+
+        var rule = Agent.rule("Subject", "gamma", "delta");
+        tool.addTransformer(rule, true);
+        tool.retransformClasses(Subject.class, Object.class, String.class);
+        System.gc();
+        Hot.main(arguments);
+        tool.removeTransformer(rule);
+        tool.retransformClasses(Subject.class);
+        System.out.println(Subject.class.getDeclaredMethod("kind").invoke(new Subject()));
+
+        redefine(Arrays.copyOf(file, 100));
+        redefine(Agent.replace(file, "spare", "other"));
+        redefine(Agent.replace(file, "size", "sise"));
+        redefine(Agent.replace(file, "Parent", "Loader"));
+        redefine(Agent.replace(file, "Subject", "Subjekt"));
+        redefine(Agent.replace(file, "\\u0000\\u0001\\u0000\\u0000\\u0000\\u0000\\u0000\\u0006\\u0012", "\\u0000\\u0000\\u0000\\u0000\\u0000\\u0000\\u0000\\u0006\\u0012"));
+        redefine(file);
+        Hot.main(arguments);
+
+        tool.appendToBootstrapClassLoaderSearch(new java.util.jar.JarFile("agent.jar"));
+        System.out.println(Class.forName("Parent", false, null).getClassLoader() + " " + Subject.initializations + " "
+            + tool.getObjectSize(new long[4]) + " " + tool.isModifiableClass(int[].class) + " "
+            + Arrays.asList(tool.getAllLoadedClasses()).contains(Subject.class) + " "
+            + Arrays.asList(tool.getInitiatedClasses(Hot.class.getClassLoader())).contains(String.class));
+    }
+}
+
+class Loader {
+    public static void main(String[] arguments) throws Exception {
+        com.sun.tools.attach.VirtualMachine.attach(arguments[0]).loadAgent(arguments[1], arguments[2]);
+    }
+}
+"""
+
+_MANIFEST = b"Premain-Class: Agent\nAgent-Class: Agent\nCan-Redefine-Classes: true\nCan-Retransform-Classes: true\n"
+
+
+def _write_agent(session: Session) -> None:
+    files = {path.name: path.read_bytes() for path in Path(classes("Agent", _SOURCE)).glob("*.class")}
+    write_jar(session.directory / "agent.jar", {"META-INF/MANIFEST.MF": _MANIFEST, **files})
+
+
+def test_redefinition(session: Session) -> None:
+    _write_agent(session)
+    for mode in ("-Xmixed", "-Xbatch"):
+        outcome = session.same("java", mode, "-XX:-PrintWarnings", "-javaagent:agent.jar", "Changes")
+        expect(outcome, 0, "alpha frame, gamma made\n")
+        assert "delta secret" in outcome.stdout and "VerifyError" in outcome.stdout
+
+
+def test_transformed_classes_ignore_the_cache(session: Session) -> None:
+    _write_agent(session)
+    plain = ("-cp", "agent.jar", "Hot")
+    with Cached(session) as cached:
+        cached.warm(*plain)
+        expect(cached.same("-javaagent:agent.jar=Subject,alpha,omega", *plain), 0, "omega secret")
+        expect(cached.same("-javaagent:agent.jar=java/util/OptionalLong,g.empty,g.vague", *plain), 0, "Long.vague")
+        cached.await_writer()
+        expect(cached.same(*plain), 0, "alpha secret")
+
+
+def test_attached_agent(session: Session) -> None:
+    _write_agent(session)
+    with Target(session) as target:
+        session.run("java", "-cp", "agent.jar", "Loader", target.id, "agent.jar", "Optional.vague").require_success()
+        target.read_until("Optional.vague")
+    with Target(session, "-XX:-EnableDynamicAgentLoading") as target:
+        refusal = session.run("java", "-cp", "agent.jar", "Loader", target.id, "agent.jar", "Optional.vague")
+        expect(refusal, 1, stderr="Dynamic agent loading is not enabled")
+
+
+def test_missing_agent(session: Session) -> None:
+    expect(session.run("java", "-javaagent:absent.jar", "-version"), 1, "agent library failed to init: instrument")
+    expect(session.run("java", "-agentlib:absent", "-version"), 1, "Could not find agent library absent")
