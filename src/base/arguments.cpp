@@ -109,8 +109,6 @@ constexpr std::string_view kUnimplementedPrefixes[] = {
     "-Xrun",
     "-Xshare:dump",
     "-Xinternalversion",
-    "-Dcom.sun.management.jmxremote",
-    "-Dcom.sun.management.config.file",
 };
 // How the launcher tells the VM what to run. They are not the user's arguments.
 constexpr std::string_view kLauncherPrefixes[] = {"-Djava.class.path", "-Dsun.java.command", "-Dsun.java.launcher"};

@@ -54,12 +54,12 @@ void report(const Method& method, uint32_t entry_pc, int64_t start, FunctionRef<
 std::expected<CompiledCode*, std::string_view> run_stages(Thread& thread, Program& program, Method& method,
                                                           uint32_t entry_pc) {
   if (entry_pc == kMethodEntry && method.has(kReplaced)) return nullptr;
-  const uint32_t invalidations = total_invalidation_count();
+  const uint32_t redefinitions = redefinition_count();
   Artefact artefact{.method = &method, .entry_pc = entry_pc, .effort = wanted_effort(method)};
   if (const std::string_view failure = produce(thread, program, artefact); !failure.empty()) {
     return std::unexpected(failure);
   }
-  if (total_invalidation_count() != invalidations) return nullptr;
+  if (redefinition_count() != redefinitions) return nullptr;
   const std::expected<CompiledCode*, InstallFailure> code = install(artefact);
   if (code || code.error() == InstallFailure::Outdated) return code.value_or(nullptr);
   static bool has_warned = false;

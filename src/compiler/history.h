@@ -17,6 +17,7 @@ enum Trait : uint32_t {
   kHasReplacement = 1 << 4,   // Code was installed for one of its loops.
   kWantsProfile = 1 << 5,     // Its quick code got hot.
   kWantsFullEffort = 1 << 6,  // So did its profiling code.
+  kIsInCode = 1 << 7,         // Code that this run compiled may hold its body, or call its successor.
 };
 
 inline bool has_trait(const Method& method, Trait trait) {

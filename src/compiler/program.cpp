@@ -97,6 +97,7 @@ void Program::assume(const Assumption& assumption) {
 bool Program::may_enter(const Method& method) const { return journal_ == nullptr || !has_private_literals(method); }
 
 void Program::enter(Method& method) {
+  add_trait(method, kIsInCode);
   if (journal_ != nullptr) journal_->note_method(method);
 }
 

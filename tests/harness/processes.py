@@ -4,11 +4,12 @@ import contextlib
 import os
 import shlex
 import signal
+import socket
 import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,6 +48,19 @@ def abridge(text: str, most_lines: int = 60) -> str:
         half = most_lines // 2
         lines[half:-half] = [f"... {len(lines) - most_lines} more lines ..."]
     return "\n".join(lines)
+
+
+def eventually(what: str, condition: Callable[[], object], timeout: float = DEFAULT_TIMEOUT) -> None:
+    deadline = time.monotonic() + timeout
+    while not condition():
+        if time.monotonic() > deadline:
+            raise Failure(f"never happened: {what}")
+        time.sleep(0.02)
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return int(server.getsockname()[1])
 
 
 def _kill_group(group: int) -> None:

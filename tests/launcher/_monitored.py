@@ -5,14 +5,12 @@ import shutil
 import struct
 import subprocess
 import threading
-import time
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from harness.cases import BUILD, HOTSPOT
-from harness.processes import DEFAULT_TIMEOUT, Failure, run
+from harness.processes import DEFAULT_TIMEOUT, run
 from harness.sessions import Session
 
 _SOURCE = """
@@ -88,7 +86,8 @@ class Hog {
 /** Connects as jconsole does. */
 class Console {
     public static void main(String[] arguments) throws Exception {
-        String address = com.sun.tools.attach.VirtualMachine.attach(arguments[0]).startLocalManagementAgent();
+        String address = arguments[0].startsWith("service:") ? arguments[0]
+            : com.sun.tools.attach.VirtualMachine.attach(arguments[0]).startLocalManagementAgent();
         try (var connector = javax.management.remote.JMXConnectorFactory.connect(new javax.management.remote.JMXServiceURL(address))) {
             var server = connector.getMBeanServerConnection();
             System.out.println(ManagementFactory.getPlatformMXBean(server, RuntimeMXBean.class).getVmName());
@@ -100,6 +99,16 @@ class Console {
             }
             System.out.println(ManagementFactory.getPlatformMXBean(server, MemoryMXBean.class).getHeapMemoryUsage().getUsed() > 1_200_000);
         }
+    }
+}
+"""
+
+_PLATFORM_SUPPORT = """
+package sun.jvmstat;
+
+public class PlatformSupportImpl extends PlatformSupport {
+    @Override public int getLocalVmId(java.io.File file) {
+        return " IDS ".contains(" " + file.getName() + " ") ? super.getLocalVmId(file) : -1;
     }
 }
 """
@@ -125,12 +134,11 @@ def classes(name: str = "Target", source: str = _SOURCE) -> str:
         return str(_compile(name, source))
 
 
-def eventually(what: str, condition: Callable[[], object]) -> None:
-    deadline = time.monotonic() + DEFAULT_TIMEOUT
-    while not condition():
-        if time.monotonic() > deadline:
-            raise Failure(f"never happened: {what}")
-        time.sleep(0.02)
+def seeing_only(session: Session, *ids: str) -> list[str]:
+    """VM options for a tool that would read the counters of every VM on the machine. It then skips all but these."""
+    session.write("PlatformSupportImpl.java", _PLATFORM_SUPPORT.replace("IDS", " ".join(ids)))
+    session.hotspot("javac", "--patch-module=jdk.internal.jvmstat=.", "-d", "patch", "PlatformSupportImpl.java")
+    return ["--patch-module=jdk.internal.jvmstat=patch"]
 
 
 class Target:
@@ -148,6 +156,7 @@ class Target:
         )
         self.watchdog = threading.Timer(2 * DEFAULT_TIMEOUT, self.process.kill)
         self.watchdog.start()
+        self.is_killed = False
         self.id = str(self.process.pid)
         self.socket = Path(f"/tmp/.java_pid{self.id}")
         self.counters = Path(f"/tmp/hsperfdata_{session.directory.owner()}/{self.id}")
@@ -159,8 +168,12 @@ class Target:
     def __exit__(self, failure: object, *_: object) -> None:
         self.process.communicate()
         self.watchdog.cancel()
-        if failure is None:
+        if failure is None and not self.is_killed:
             assert self.process.returncode == 0 and not self.socket.exists() and not self.counters.exists()
+
+    def kill(self) -> None:
+        self.is_killed = True
+        self.process.kill()
 
     def read_until(self, start: str) -> None:
         assert self.process.stdout is not None

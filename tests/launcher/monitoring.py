@@ -7,9 +7,9 @@ import socket
 from pathlib import Path
 
 from harness.cases import HOTSPOT
-from harness.processes import run
+from harness.processes import eventually, free_port, run
 from harness.sessions import Session, expect
-from launcher._monitored import Dump, Target, classes, eventually
+from launcher._monitored import Dump, Target, classes, seeing_only
 
 
 def _has(text: str, *patterns: str) -> None:
@@ -155,17 +155,26 @@ def test_jstat(session: Session) -> None:
 
 
 def test_jps(session: Session) -> None:
-    """jps reads the file of every VM that it can see, so it gets a /tmp and a list of processes of its own."""
-    private = ["unshare", "--map-root-user", "--mount", "--pid", "--fork", "--mount-proc"]
-    if session.jdk.home.is_relative_to("/tmp") or run([*private, "true"]).status != 0:
-        return  # Then test_jstat's check of the counters that jps prints has to do.
-    script = """mount -t tmpfs none /tmp && mkfifo /tmp/input && exec 3<>/tmp/input || exit
-        start() { "$1" -Dn=$3 -cp "$2" Target $3 <&3 >/dev/null & until test -e /tmp/hsperfdata_root/$!; do sleep 0.02; done; }
-        start "$1" "$2" killed; kill -9 $!; wait $!
-        start "$1" "$2" alive; ls /tmp/hsperfdata_root | wc -l; "$3" -lmv; "$4" -m"""
-    tools = (session.jdk.tool("java"), classes(), HOTSPOT.tool("jps"), session.jdk.tool("jps"))
-    output = run([*private, "sh", "-c", script, "sh", *tools], session.directory, session.jdk.environment)
-    _has(output.require_success().stdout, r"^1\n", r"\n\d+ Target alive -Dn=alive\n", r"\n\d+ Target alive\n", r"Jps -m\n")
+    with Target(session) as killed:
+        eventually("it publishes its counters", killed.counters.exists)
+        killed.kill()
+    with Target(session, "-Dn=alive") as target:
+        eventually("the next VM removes the file of the killed one", lambda: not killed.counters.exists())
+        eventually("it publishes its counters", target.counters.exists)
+        confined = [f"-J{option}" for option in seeing_only(session, killed.id, target.id)]
+        assert session.hotspot("jps", *confined, "-lmv").stdout == f"{target.id} Target one two -Dn=alive\n"
+        assert session.run("jps", *confined).require_success().stdout == f"{target.id} Target\n"
+
+
+def test_management_agent_from_the_command_line(session: Session) -> None:
+    settings = {"port": free_port(), "host": "127.0.0.1", "ssl": "false", "authenticate": "false"}
+    options = [f"-Dcom.sun.management.jmxremote.{name}={value}" for name, value in settings.items()]
+    address = f"service:jmx:rmi:///jndi/rmi://127.0.0.1:{settings['port']}/jmxrmi"
+    with Target(session, "-Xshare:on", "-Djava.rmi.server.hostname=127.0.0.1", *options) as target:
+        _has(target.jcmd("ManagementAgent.status"), "Connection Type: local", "Connection Type: remote")
+        console = run([HOTSPOT.tool("java"), "-XX:TieredStopAtLevel=1", "-cp", classes(), "Console", address])
+        expect(console, 0, "Dewar 64-Bit Server VM\n2\ntrue\n")
+    expect(session.run("java", "-Dcom.sun.management.config.file=absent", "-version"), 1, stderr="Config file not found")
 
 
 def test_local_management_agent(session: Session) -> None:

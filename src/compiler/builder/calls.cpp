@@ -3,8 +3,10 @@
 
 #include "base/log.h"
 #include "compiler/builder/builder.h"
+#include "compiler/history.h"
 #include "model/known.h"
 #include "runtime/classes/resolution.h"
+#include "runtime/classes/versions.h"
 
 namespace dewar::compiler {
 
@@ -137,6 +139,10 @@ Node* Builder::call_selected(Method* resolved, const SiteFacts& site, Arguments 
 Node* Builder::call_exactly(Method* target, Arguments arguments) {
   if (is_dead()) return graph.null();
   if (const std::optional<Node*> result = call_without_frame(target, arguments)) return *result;
+  if (target->has(kReplaced)) {
+    add_trait(*target, kIsInCode);
+    target = successor_of(*target);
+  }
   const std::string_view refusal = reason_not_to_inline(*target);
   LOG(Debug, Inlining, "{} in {} x{:.3}: {}", qualified_name(*target), qualified_name(scope_->method), block->frequency,
       refusal.empty() ? "inlined" : refusal);

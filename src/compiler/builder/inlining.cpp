@@ -59,7 +59,7 @@ std::string_view Builder::reason_not_to_inline(Method& callee, float share) {
   if (!options.Inline) return "inlining is off";
   if (callee.is(kAbstract)) return "it has no bytecode";
   if (binding_of(callee).may_decline) return "it has an intrinsic";
-  if (callee.has(kReplaced)) return "it has been redefined";
+  if (callee.has(kReplaced)) return reason_not_to_inline(*successor_of(callee), share);
   if (callee.has(kDontInline)) return "it asks not to be";
   if (load_acquire(callee.holder->state) == ClassState::Loaded) return "its class is not linked";
   if (!options.CompileExclude.empty() &&

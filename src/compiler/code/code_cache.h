@@ -25,9 +25,9 @@ void invalidate_newest_frame(Thread& thread);
 void sweep_code(Thread& thread, size_t least_bytes);
 // Inside a pause.
 void free_code_of(FunctionRef<bool(const Class&)> is_dead);
-// Inside a pause. The count tells a compilation that was under way that it is stale too.
-void invalidate_all_code();
-uint32_t total_invalidation_count();
+// Inside a pause, once these have been redefined. The count tells a compilation that was under way that it is stale.
+void invalidate_code_holding(std::span<Method* const> methods);
+uint32_t redefinition_count();
 
 size_t used_code_bytes();
 size_t committed_code_bytes();

@@ -20,7 +20,7 @@ namespace {
 
 using State = CompiledCode::State;
 
-uint32_t total_invalidations = 0;
+uint32_t redefinitions = 0;
 
 void free_code(Registry& registry, CompiledCode& code) REQUIRES(registry.lock) {
   for (const Dependency& dependency : code.dependencies) {
@@ -187,15 +187,19 @@ void free_code_of(FunctionRef<bool(const Class&)> is_dead) {
   sweep(registry);
 }
 
-void invalidate_all_code() {
+// Code keeps no list of the methods that it has inlined, so all of it goes or none. Stored code leaves no trait, but
+// none is installed after the first redefinition.
+void invalidate_code_holding(std::span<Method* const> methods) {
+  if (methods.empty()) return;
+  const auto is_in_code = [](const Method* method) { return has_trait(*method, kIsInCode); };
+  if (redefinitions++ != 0 && std::ranges::none_of(methods, is_in_code)) return;
   Registry& registry = Registry::instance();
   const Locked locked(registry.lock);
-  ++total_invalidations;
   for (CompiledCode* code : registry.all) registry.retire(*code, State::Invalid);
   sweep(registry);
 }
 
-uint32_t total_invalidation_count() { return total_invalidations; }
+uint32_t redefinition_count() { return redefinitions; }
 
 size_t used_code_bytes() {
   Registry& registry = Registry::instance();

@@ -26,6 +26,7 @@
 #include "runtime/objects/backtrace.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/threads/threads.h"
+#include "services/management_agent.h"
 
 namespace dewar {
 namespace {
@@ -115,7 +116,7 @@ Throws<void> start_library(Thread& thread, bool has_snapshot) {
   set_system_loader(loader_of(get_static(known(KnownClass::ClassLoader), "scl")));
   TRY(start_signal_dispatcher(thread));
   jvmti::announce_live(thread);
-  return {};
+  return start_requested_management_agent(thread);
 }
 
 // Returns whether it mapped a snapshot.

@@ -64,14 +64,13 @@ std::expected<Change, jvmtiError> prepare(Thread& thread, jclass mirror, std::op
 
 void commit(Thread& thread, std::span<const Change> changes) {
   run_in_pause(thread, [&] {
-    bool is_code_stale = false;
+    std::vector<Method*> redirected;
     for (const Change& change : changes) {
       set_base_file(*original_of(change.version), change.base_file);
-      is_code_stale |= install_version(*change.version);
+      std::ranges::copy(install_version(*change.version), std::back_inserter(redirected));
     }
-    // Code keeps no list of the methods that it has inlined.
-    if (is_code_stale) compiler::invalidate_all_code();
-    for (const Change& change : changes) restart_replaced_methods(*original_of(change.version));
+    compiler::invalidate_code_holding(redirected);
+    for (Method* method : redirected) method->countdown = 0;
   });
 }
 

@@ -142,29 +142,21 @@ std::expected<Class*, Refusal> prepare_version(Thread& thread, Class* original, 
 
 void discard_version(Class& version) { free_image(version.image); }
 
-bool install_version(Class& version) {
+std::vector<Method*> install_version(Class& version) {
   Class& original = *original_of(&version);
   version.next_sibling = std::exchange(history_of(original).latest, &version);
   const bool may_keep_methods = keeps_constants(*original.image, *version.image);
-  bool is_code_stale = false;
+  std::vector<Method*> redirected;
   for (Method& method : original.methods) {
     // The VM's own body for a method stays.
     if (method.native_index != 0 || code_of(method).empty()) continue;
-    if (may_keep_methods && std::ranges::equal(code_of(method), code_of(version.methods[method.index()]))) {
-      method.annotations &= ~kReplaced;
-    } else {
-      is_code_stale |= !method.has(kReplaced);
-      method.annotations |= kReplaced;
-    }
+    const bool is_same =
+        may_keep_methods && std::ranges::equal(code_of(method), code_of(version.methods[method.index()]));
+    if (!is_same || method.has(kReplaced)) redirected.push_back(&method);
+    method.annotations = is_same ? method.annotations & ~kReplaced : method.annotations | kReplaced;
   }
   LOG(Info, ClassLoad, "redefined {}", external_name(original));
-  return is_code_stale;
-}
-
-void restart_replaced_methods(Class& original) {
-  for (Method& method : original.methods) {
-    if (method.has(kReplaced)) method.countdown = 0;
-  }
+  return redirected;
 }
 
 Bytes base_file_of(const Class& original) {

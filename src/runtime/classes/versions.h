@@ -5,14 +5,15 @@
 #pragma once
 
 #include <expected>
+#include <vector>
 
 #include "model/class.h"
 #include "runtime/threads/thread.h"
 
 namespace dewar {
 
-// In Method::annotations. Such a method has no compiled entry and keeps its countdown at zero, so that every call takes
-// the slow path; and it is never inlined.
+// In Method::annotations. Such a method has no compiled entry and keeps its countdown at zero, so that a call takes the
+// slow path, unless the compiler has sent it straight to the successor.
 inline constexpr auto kReplaced = static_cast<VmAnnotation>(0x8000);
 Method* successor_of(const Method& replaced);
 
@@ -37,10 +38,9 @@ inline bool is_redefinable(const Class& klass) { return klass.image != nullptr &
 // result.
 std::expected<Class*, Refusal> prepare_version(Thread& thread, Class* original, Bytes file);
 void discard_version(Class& version);
-// Inside a pause. Returns whether it replaced a method that had not been; then all compiled code is stale, and the
-// caller must invalidate it and call restart_replaced_methods().
-bool install_version(Class& version);
-void restart_replaced_methods(Class& original);
+// Inside a pause. Returns the original's methods whose calls now go elsewhere. The caller invalidates the code that
+// holds them, and then sets their countdowns to zero.
+std::vector<Method*> install_version(Class& version);
 
 // The file from which a retransformation starts.
 Bytes base_file_of(const Class& original);

@@ -14,6 +14,7 @@
 #include "services/collection_history.h"
 #include "services/heap_dump/heap_dump.h"
 #include "services/identity.h"
+#include "services/management_agent.h"
 #include "services/memory_pools.h"
 #include "services/thread_dump.h"
 
@@ -90,10 +91,11 @@ Text run_finalization(Thread& thread, const CommandArguments& /*arguments*/) {
 }
 
 Text start_local_agent(Thread& thread, const CommandArguments& /*arguments*/) {
-  TRY(load_module(thread, "jdk.management.agent"));
-  TRY(call_library(thread, "jdk/internal/agent/Agent", "startLocalManagementAgent", "()V"));
+  TRY(start_local_management_agent(thread));
   return "Command executed successfully\n";
 }
+
+Text agent_status(Thread& thread, const CommandArguments& /*arguments*/) { return management_agent_status(thread); }
 
 Text print_threads(Thread& thread, const CommandArguments& arguments) {
   return dump_threads(thread, {.synchronizers = arguments.flag("-l"), .allocation = arguments.flag("-e")});
@@ -168,6 +170,7 @@ constexpr Command kCommands[] = {
     {"GC.run", "Collect the whole heap.", kWholeHeap, Control, collect},
     {"GC.run_finalization", "Call System.runFinalization().", "Medium", Control, run_finalization},
     {"ManagementAgent.start_local", "Start JMX for tools on this machine.", kLow, AttachOnly, start_local_agent},
+    {"ManagementAgent.status", "Show where JMX listens.", kLow, Monitor, agent_status},
     {"Thread.print", "Show every thread's stack and locks.", "Medium", Monitor, print_threads, kThreads},
     {"VM.command_line", "Show how the VM was started.", kLow, Monitor, command_line},
     {"VM.dynlibs", "Show the mappings of the process.", kLow, Monitor, mappings},
