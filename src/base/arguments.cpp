@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/argument_sources.h"
+#include "base/check.h"
 #include "base/format.h"
 #include "base/hotspot_options.h"
 #include "base/log_options.h"
@@ -39,17 +40,14 @@ constexpr Synonym kSynonyms[] = {
     {"-Xlog", "-Xlog:all"},
     {"-verbose", "-verbose:class"},
     {"-verbose:class", "-Xlog:class+load,class+unload"},
-    {"-verbose:gc", "-Xlog:gc"},
+    {"-verbose:gc", "-XX:+PrintGC"},
     {"-verbose:jni", "-Xlog:jni+resolve=debug"},
     {"-verbose:module", "-Xlog:module+load"},
-    {"-XX:+PrintGC", "-Xlog:gc"},
-    {"-XX:+PrintGCDetails", "-Xlog:gc*"},
     {"-XX:+VerifyAfterGC", "-XX:+VerifyHeap"},
     {"-XX:+VerifyBeforeGC", "-XX:+VerifyHeap"},
     {"-XX:+DumpPerfMapAtExit", "-XX:+WritePerfMap"},
     {"-XX:TieredStopAtLevel=0", "-Xint"},
     {"-XX:StartFlightRecording", "-XX:StartFlightRecording=settings=default"},
-    {"-XX:-UseSerialGC", ""},  // It is the only collector.
     {"-Xshare:auto", "-XX:+UseSharedSpaces -XX:-RequireSharedSpaces"},
     {"-Xshare:off", "-XX:-UseSharedSpaces -XX:-RequireSharedSpaces"},
     {"-Xshare:on", "-XX:+UseSharedSpaces -XX:+RequireSharedSpaces"},
@@ -65,7 +63,7 @@ constexpr Synonym kPrefixSynonyms[] = {
     {"-XX:AutoBoxCacheMax=", "-Djava.lang.Integer.IntegerCache.high="},
     {"-XX:StartFlightRecording:", "-XX:StartFlightRecording="},
     {"-XX:FlightRecorderOptions:", "-XX:FlightRecorderOptions="},
-    {"-Xloggc:", "-Xlog:gc:file="},
+    {"-Xloggc:", "-XX:GCLogFile="},
     {"-Xmaxjitcodesize", "-XX:ReservedCodeCacheSize="},
     {"-enableassertions", "-ea"},
     {"-disableassertions", "-da"},
@@ -202,7 +200,7 @@ class Parser {
     return result;
   }
 
-  OptionResult apply_rare(std::string_view argument) const {
+  OptionResult apply_rare(std::string_view argument) {
     std::string_view rest = argument;
     if (argument == "-esa" || argument == "-dsa") {
       vm_arguments.system_assertions = argument == "-esa";
@@ -214,7 +212,9 @@ class Parser {
     } else if (argument.starts_with("-Xbootclasspath:") || argument.starts_with("-Xbootclasspath/p:")) {
       return std::unexpected(format("{} is no longer a supported option.", take_until(rest, ':')));
     } else if (take_prefix(rest, "-Xminf") || take_prefix(rest, "-Xmaxf")) {
-      if (!parse_decimal(rest)) return std::unexpected(format("Bad heap free percentage size: {}", argument));
+      const double share = parse_decimal(rest).value_or(-1);
+      if (share < 0 || share > 1) return std::unexpected(format("Bad heap free percentage size: {}", argument));
+      return apply(format("-XX:M{}HeapFreeRatio={:.0f}", argument.substr(3, 2), 100 * share));
     } else if (argument.starts_with("--illegal-access=")) {
       warn_about_option(format("Ignoring option {}; support was removed in 17.0", argument));
     } else if (argument.starts_with("-verbose:")) {
@@ -301,6 +301,7 @@ std::expected<void, std::string> parse_arguments(std::span<const std::string_vie
   for (const Argument& argument : *arguments) {
     if (auto parsed = parser.parse(argument); !parsed) return parsed;
   }
+  if (options.PrintGC && !wants_classic_gc_log()) CHECK(configure_log("gc").has_value());
   return settle_stack_size();
 }
 

@@ -19,7 +19,7 @@ constexpr NamesOfType kHotSpotOptions[] = {
     {OptionType::Decimal, kHotSpotDecimals}, {OptionType::Text, kHotSpotTexts},
 };
 
-constexpr std::string_view kOtherCollectors = "UseEpsilonGC UseG1GC UseParallelGC UseShenandoahGC UseZGC";
+constexpr std::string_view kOtherCollectors = "UseEpsilonGC UseShenandoahGC UseZGC";
 
 // A program, or whoever runs it, counts on what these do.
 constexpr std::string_view kRefused =
@@ -55,7 +55,7 @@ OptionResult accept_hotspot_option(const OptionSetting& setting, OptionType type
   const std::string option = format("-XX:{}{}", !setting.sign ? "" : *setting.sign ? "+" : "-", setting.name);
   if (list_contains(kRefused, ' ', setting.name)) return not_implemented(option);
   if (list_contains(kOtherCollectors, ' ', setting.name)) {
-    warn_about_option(format("{} is not implemented; using the Serial collector", option));
+    warn_about_option(format("{} is not implemented; the default collector is used instead", option));
   } else if (setting.name.starts_with("Print") || list_contains(kWarnedAbout, ' ', setting.name) ||
              setting.sign == false) {
     warn_about_option(format("{} is not implemented, and has no effect", option));

@@ -27,11 +27,6 @@ constexpr LogLevel kDefaultLevel = LogLevel::Warning;
 
 [[gnu::constructor]] void set_default_levels() { std::ranges::fill(log_levels, kDefaultLevel); }
 
-std::string iso_time(bool utc) {
-  const int64_t now = wall_clock_nanoseconds();
-  return format("{}.{:03}{}", format_time(now, "%FT%T", utc), now / kMillisecond % 1000, format_time(now, "%z", utc));
-}
-
 std::string host_name() {
   char name[HOST_NAME_MAX + 1] = {};
   gethostname(name, HOST_NAME_MAX);
@@ -80,6 +75,11 @@ std::string next_archive_path(const std::string& path, size_t count) {
 std::string_view log_tag_names(LogTag tag) {
   switch (tag) {
     case LogTag::Gc: return "gc";
+    case LogTag::GcStart: return "gc,start";
+    case LogTag::GcHeap: return "gc,heap";
+    case LogTag::GcCpu: return "gc,cpu";
+    case LogTag::GcAge: return "gc,age";
+    case LogTag::GcExit: return "gc,heap,exit";
     case LogTag::ClassLoad: return "class,load";
     case LogTag::ClassInit: return "class,init";
     case LogTag::ClassUnload: return "class,unload";
@@ -106,6 +106,11 @@ std::string format_time(int64_t wall_nanoseconds, const char* pattern, bool utc)
   (utc ? gmtime_r : localtime_r)(&seconds, &parts);
   char text[64];
   return {text, strftime(text, sizeof text, pattern, &parts)};
+}
+
+std::string iso_time(bool utc) {
+  const int64_t now = wall_clock_nanoseconds();
+  return format("{}.{:03}{}", format_time(now, "%FT%T", utc), now / kMillisecond % 1000, format_time(now, "%z", utc));
 }
 
 bool LogOutput::open_file() {

@@ -10,6 +10,11 @@ namespace dewar {
 enum class LogLevel : uint8_t { Off, Error, Warning, Info, Debug, Trace };
 enum class LogTag : uint8_t {
   Gc,
+  GcStart,
+  GcHeap,
+  GcCpu,
+  GcAge,
+  GcExit,
   ClassLoad,
   ClassInit,
   ClassUnload,

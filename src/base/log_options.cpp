@@ -10,6 +10,7 @@
 
 #include "base/hotspot_names.h"
 #include "base/log_output.h"
+#include "base/options.h"
 #include "base/system.h"
 #include "base/text.h"
 
@@ -116,6 +117,11 @@ LogOutput& take_output(std::string_view& fields) {
                                 : outputs.emplace_back(LogOutput{.name = name, .path = expand_file_name(name)});
 }
 
+OptionResult open_output(LogOutput& output) {
+  if (output.open_file()) return {};
+  return std::unexpected(format("Error opening log file '{}': {}", output.path, std::strerror(errno)));
+}
+
 OptionResult configure_output(std::string_view fields) {
   std::string_view selections = take_until(fields, ':');
   if (selections.empty()) selections = "all";
@@ -123,10 +129,7 @@ OptionResult configure_output(std::string_view fields) {
   OptionResult result = set_decorators(output, take_until(fields, ':'));
   if (result) result = set_rotation(output, fields);
   while (result && !selections.empty()) result = select(output, take_until(selections, ','));
-  if (result && output.descriptor < 0 && !output.open_file()) {
-    return std::unexpected(format("Error opening log file '{}': {}", output.path, std::strerror(errno)));
-  }
-  return result;
+  return result && output.descriptor < 0 ? open_output(output) : result;
 }
 
 [[noreturn]] void print_help() {
@@ -147,6 +150,17 @@ OptionResult configure_output(std::string_view fields) {
 }
 
 }  // namespace
+
+bool wants_classic_gc_log() {
+  return options.PrintGCDetails || options.PrintGCTimeStamps || options.PrintGCDateStamps ||
+         options.PrintTenuringDistribution || !options.GCLogFile.empty();
+}
+
+std::expected<int, std::string> open_plain_log(std::string_view name) {
+  LogOutput output{.path = expand_file_name(std::string(name)), .file_count = 0};
+  if (const OptionResult opened = open_output(output); !opened) return std::unexpected(opened.error());
+  return output.descriptor;
+}
 
 OptionResult configure_log(std::string_view specification) {
   if (specification == "help") print_help();

@@ -1,4 +1,4 @@
-// A place that log lines go to. Only the log and the parser of -Xlog use this.
+// A place that log lines go to. Only what writes or configures a log uses this.
 #pragma once
 
 #include <array>
@@ -64,5 +64,7 @@ void publish_log_levels();
 
 // The local or UTC time, as strftime would print it.
 std::string format_time(int64_t wall_nanoseconds, const char* pattern, bool utc);
+// Now, to the millisecond, with the zone.
+std::string iso_time(bool utc);
 
 }  // namespace dewar

@@ -39,9 +39,6 @@ constinit OptionRow rows[] = {
     fixed_flag("UseCompressedOops", kOn, "References are 32 bits wide"),
     fixed_flag("UseCompressedClassPointers", kOn, "A header names its class in under 32 bits"),
     fixed_flag("CompactStrings", kOn, "Latin-1 strings take a byte for each character"),
-    fixed_flag("UseTLAB", kOn, "Each thread allocates from a buffer of its own"),
-    fixed_flag("UseG1GC", kOff, "Not implemented"),
-    fixed_flag("UseParallelGC", kOff, "Not implemented"),
     fixed_flag("UseShenandoahGC", kOff, "Not implemented"),
     fixed_flag("UseZGC", kOff, "Not implemented"),
     {"ObjectAlignmentInBytes", OptionType::Integer, &kObjectAlignment, OptionOrigin::Default, "Alignment of objects"},
@@ -184,6 +181,11 @@ void reset_options() {
 
 bool is_own_option(std::string_view name) {
   return std::ranges::find(kOwnRows, name, &OptionRow::name) != kOwnRows.end();
+}
+
+bool is_option_given(const void* value) {
+  const OptionOrigin origin = std::ranges::find(kOwnRows, value, &OptionRow::value)->origin;
+  return origin != OptionOrigin::Default && origin != OptionOrigin::Ergonomic;
 }
 
 OptionResult set_own_option(const OptionSetting& setting, OptionOrigin origin) {

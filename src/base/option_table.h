@@ -27,6 +27,8 @@ std::optional<double> parse_decimal(std::string_view text);
 void reset_options();
 // Whether options.def has a row of this name.
 bool is_own_option(std::string_view name);
+// `value` is a member of `options`.
+bool is_option_given(const void* value);
 OptionResult set_own_option(const OptionSetting& setting, OptionOrigin origin);
 
 // Prints one line on standard error.

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "base/options.h"
 #include "gc/object_layout.h"
 #include "gc/young.h"
 
@@ -35,7 +36,10 @@ void dirty_cards(gc::Slots slots) {
 
 }  // namespace
 
+BarrierKind barrier_kind() { return options.UseG1GC ? BarrierKind::CardsAndShading : BarrierKind::Cards; }
+
 void copy_references(HeapReference* to, const HeapReference* from, size_t count) {
+  if (shading_routine() != nullptr) gc::Slots{to, to + count}.for_each(shade_contents);
   move_slots(to, from, count);
   dirty_cards({to, to + count});
 }

@@ -7,13 +7,38 @@ namespace dewar {
 
 // After a reference is stored, the byte at `card_table + (address of the slot >> card_shift)` is set to `dirty`.
 // Storing null needs no mark, and nor does a store into an object that came from the mutator's own buffer with no
-// safepoint since. Loads need no barrier.
+// safepoint since.
+//
+// While a snapshot is being marked, the word at `shading_word` holds a ShadingRoutine. It must be given each reference
+// that is about to be overwritten, and each that has been read from a referent or a weak root, before the next
+// safepoint. Other loads need no barrier.
 struct BarrierDescription {
   uintptr_t card_table;
   int card_shift;
   uint8_t dirty;
+  uintptr_t shading_word;  // It lies on the cards of the first page, to which nothing is ever stored.
 };
-inline constexpr BarrierDescription kBarrier{kCardTableRegion.start, 9, 1};
+inline constexpr BarrierDescription kBarrier{kCardTableRegion.start, 9, 1, kCardTableRegion.start};
+
+// Keeps every register but r11, needs no aligned stack, and reaches no safepoint.
+using ShadingRoutine = void(__attribute__((preserve_all)) *)(HeapReference);
+
+// Whether this run's collector ever marks a snapshot. If not, compiled code may leave the shading out.
+enum class BarrierKind : uint8_t { Cards, CardsAndShading };
+BarrierKind barrier_kind();
+
+// Changes only inside a pause.
+inline ShadingRoutine& shading_routine() { return *pointer_to<ShadingRoutine>(kBarrier.shading_word); }
+inline void shade_contents(const HeapReference& slot) {
+  if (const ShadingRoutine shade = shading_routine()) [[unlikely]]
+    shade(load_relaxed(slot));
+}
+// For an object that was found through a referent or a weak root.
+inline Object* strengthen(Object* object) {
+  if (const ShadingRoutine shade = shading_routine()) [[unlikely]]
+    shade(compress(object));
+  return object;
+}
 
 inline uint8_t& card_of(const void* address) {
   return *pointer_to<uint8_t>(kBarrier.card_table + (address_of(address) >> kBarrier.card_shift));
@@ -22,16 +47,19 @@ inline uint8_t& card_of(const void* address) {
 inline Object* load_reference(const HeapReference& slot) { return expand(load_acquire(slot)); }
 // Release, so that whoever loads the reference also sees the header and the final fields behind it.
 inline void store_reference(HeapReference& slot, Object* value) {
+  shade_contents(slot);
   store_release(slot, compress(value));
   store_relaxed(card_of(&slot), kBarrier.dirty);
 }
 // Sequentially consistent; both return what the slot held.
 inline Object* exchange_reference(HeapReference& slot, Object* value) {
+  shade_contents(slot);
   const HeapReference previous = exchange(slot, compress(value));
   store_relaxed(card_of(&slot), kBarrier.dirty);
   return expand(previous);
 }
 inline Object* compare_exchange_reference(HeapReference& slot, Object* expected, Object* value) {
+  shade_contents(slot);
   HeapReference found = compress(expected);
   if (compare_exchange(slot, found, compress(value))) store_relaxed(card_of(&slot), kBarrier.dirty);
   return expand(found);

@@ -34,8 +34,7 @@ heap::Image CardedSpace::as_image() const {
           {start_table_.as<std::byte>(), align_up(used(), kCardSize) / kCardSize * sizeof(HeapReference)}};
 }
 
-size_t CardedSpace::find_dirty_runs(uintptr_t& cursor, Cards cards, std::span<Region> runs) const {
-  const uintptr_t limit = top();
+size_t CardedSpace::find_dirty_runs(uintptr_t& cursor, uintptr_t limit, Cards cards, std::span<Region> runs) const {
   size_t count = 0;
   while (count < runs.size() && cursor < limit) {
     const uint8_t* first = card_at(cursor);

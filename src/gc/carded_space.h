@@ -11,7 +11,7 @@ namespace dewar::gc {
 
 inline constexpr size_t kCardSize = size_t{1} << kBarrier.card_shift;
 
-// For each card, the object that covers its first byte.
+// For each card, the object or gap that covers its first byte.
 class BlockStarts {
  public:
   BlockStarts() = default;
@@ -42,38 +42,55 @@ class CardedSpace : public Space {
   void clean_all_cards() const;
   [[nodiscard]] heap::Image as_image() const;
 
-  // Calls `visit` once for each slot on a dirty card, and `after_run` after every few cards. Both may dirty cards, and
-  // put objects above the top.
-  template <typename Visit, typename AfterRun>
-  void scan_dirty_cards(Cards cards, const Visit& visit, const AfterRun& after_run) const {
+  // Makes unused memory below the top fit to be walked over.
+  void make_gap(uintptr_t start, uintptr_t end) const {
+    write_gap(start, end);
+    starts_.record(start, end);
+  }
+
+  // Calls `visit` for each run of a few dirty cards in the range, which starts on a card. It may dirty cards.
+  template <typename Visit>
+  void for_each_dirty_run(Region range, Cards cards, const Visit& visit) const {
     Region runs[kRunsPerBatch];
-    uintptr_t cursor = start();
-    while (const size_t count = find_dirty_runs(cursor, cards, runs)) {
-      for (const Region run : std::span(runs, count)) {
-        scan(run, visit);
-        after_run();
-      }
+    uintptr_t cursor = range.start;
+    while (const size_t count = find_dirty_runs(cursor, range.end(), cards, runs)) {
+      for (const Region run : std::span(runs, count)) visit(run);
     }
+  }
+
+  // The slots inside `run`, which starts on a card. For a referent, `visit_reference` is given the object.
+  template <typename VisitSlots, typename VisitReference>
+  void scan(Region run, const VisitSlots& visit_slots, const VisitReference& visit_reference) const {
+    auto* low = pointer_to<HeapReference>(run.start);
+    auto* high = pointer_to<HeapReference>(run.end());
+    const auto clip = [&](Slots slots) { visit_slots(Slots{std::max(slots.begin, low), std::min(slots.end, high)}); };
+    for (uintptr_t address = address_of(expand(starts_.entry(run.start))); address < run.end();) {
+      auto* object = pointer_to<Object>(address);
+      if (object->class_id() == 0) [[unlikely]] {
+        address += size_t{object->hash} * kObjectAlignment;
+        continue;
+      }
+      const Class& klass = *object->klass();
+      address += object_size(object, klass);
+      visit_layout(object, klass, clip, clip, [&](Object* reference) {
+        if (run.contains(address_of(&referent_of(reference)))) visit_reference(reference);
+      });
+    }
+  }
+  template <typename Visit>
+  void for_each_slot(Region run, const Visit& visit) const {
+    scan(run, [&](Slots slots) { slots.for_each(visit); }, [&](Object* reference) { visit(referent_of(reference)); });
+  }
+  // Leaves the cards dirty.
+  template <typename Visit>
+  void for_each_dirty_slot(const Visit& visit) const {
+    for_each_dirty_run(used_region(), Cards::Keep, [&](Region run) { for_each_slot(run, visit); });
   }
 
  private:
   // Runs are found a batch ahead, so that their cache misses overlap.
   static constexpr size_t kRunsPerBatch = 8;
-  size_t find_dirty_runs(uintptr_t& cursor, Cards cards, std::span<Region> runs) const;
-
-  template <typename Visit>
-  void scan(Region run, const Visit& visit) const {
-    auto* low = pointer_to<HeapReference>(run.start);
-    auto* high = pointer_to<HeapReference>(run.end());
-    for (uintptr_t address = address_of(expand(starts_.entry(run.start))); address < run.end();) {
-      auto* object = pointer_to<Object>(address);
-      const Class& klass = *object->klass();
-      address += object_size(object, klass);
-      visit_all_slots(object, klass, [&](Slots slots) {
-        Slots{std::max(slots.begin, low), std::min(slots.end, high)}.for_each(visit);
-      });
-    }
-  }
+  size_t find_dirty_runs(uintptr_t& cursor, uintptr_t limit, Cards cards, std::span<Region> runs) const;
 
   Scratch start_table_;
   BlockStarts starts_;

@@ -2,15 +2,16 @@
 #pragma once
 
 #include "gc/generations.h"
-#include "gc/mark_bitmap.h"
+#include "gc/old_space.h"
 #include "gc/references.h"
+#include "gc/workers.h"
 
 namespace dewar::gc {
 
 class Compactor {
  public:
   [[nodiscard]] bool reserve(const Generations& spaces);
-  void compact(Host& host, Generations& spaces, References& references, const MarkBitmap& marks);
+  void compact(Host& host, Generations& spaces, OldSpace& old, const MarkBitmap& marks, Workers& workers);
 
  private:
   Scratch destinations_;

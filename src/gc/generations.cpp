@@ -21,7 +21,7 @@ bool Generations::reserve(const HeapLimits& limits) {
   if (limits.maximum > kHeapRegion.size) return false;
   // The run that makes a snapshot has none, and its old space takes that place.
   const Region for_image = options.DumpSnapshot.empty() ? carve(kImageReserve) : Region{next, 0};
-  const Region for_old = carve(limits.maximum);
+  const Region for_old = carve(limits.maximum + limits.overflow);
   const Region for_low = carve(limits.survivor_for(limits.largest_eden));
   const Region for_eden = carve(limits.largest_eden);
   const Region for_high = carve(for_low.size - Space::kOverrun);
@@ -32,11 +32,6 @@ bool Generations::reserve(const HeapLimits& limits) {
   survivor_spaces_[1].place(for_high, kHugePageSize);
   young_start = for_low.start;
   return image.place(for_image, for_image.size) && old.place(for_old, 2 * kHugePageSize);
-}
-
-void Generations::for_each_object(FunctionRef<void(Object*)> visit) {
-  image.for_each_object(visit);
-  for (const Space* space : movable_spaces()) space->for_each_object(visit);
 }
 
 }  // namespace dewar::gc

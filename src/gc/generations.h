@@ -11,19 +11,19 @@ namespace dewar::gc {
 
 struct Generations {
   CardedSpace image;  // The snapshot's objects, which never move or die. Its cards, once dirty, stay so.
-  CardedSpace old;    // Reserved at the size of the whole heap, so whatever is young can always be promoted.
+  CardedSpace old;    // Reserved beyond the size of the whole heap, so a copy always finds an address.
   Space eden;
 
   [[nodiscard]] bool reserve(const HeapLimits& limits);
 
   [[nodiscard]] Space& survivors() { return survivor_spaces_[occupied_]; }
+  [[nodiscard]] const Space& survivors() const { return survivor_spaces_[occupied_]; }
   [[nodiscard]] Space& empty_survivors() { return survivor_spaces_[1 - occupied_]; }
   void swap_survivors() { occupied_ = 1 - occupied_; }
 
   [[nodiscard]] size_t young_used() const {
     return eden.used() + survivor_spaces_[0].used() + survivor_spaces_[1].used();
   }
-  [[nodiscard]] size_t used() const { return old.used() + young_used(); }
   [[nodiscard]] Region young_region() const { return from(survivor_spaces_[0]); }
   [[nodiscard]] Region movable_region() const { return from(old); }
   [[nodiscard]] Region whole_region() const { return from(image); }
@@ -31,7 +31,6 @@ struct Generations {
   [[nodiscard]] std::array<Space*, 4> movable_spaces() {
     return {&old, &survivor_spaces_.front(), &eden, &survivor_spaces_.back()};
   }
-  void for_each_object(FunctionRef<void(Object*)> visit);
 
  private:
   [[nodiscard]] Region from(const Space& first) const {

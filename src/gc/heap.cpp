@@ -1,12 +1,13 @@
 // The heap's front: the slow path of allocation, and what surrounds every collection, whatever the collector.
 #include "gc/heap.h"
 
-#include "base/log.h"
+#include "base/format.h"
 #include "base/options.h"
 #include "base/stress.h"
 #include "base/system.h"
 #include "gc/buffers.h"
 #include "gc/collector.h"
+#include "gc/pause_log.h"
 #include "gc/reserve.h"
 
 namespace dewar::heap {
@@ -16,6 +17,8 @@ using gc::Collection;
 
 constexpr size_t kBytesPerStressChance = 32;  // About one object.
 constexpr uint64_t kStressCollectionsPerFull = 16;
+constexpr uint64_t kStressCollectionsPerFullAmidCycles = 128;
+constexpr size_t kWorthReturning = 32 * kMiB;
 
 struct PoolHistory {
   size_t peak_used = 0;
@@ -25,8 +28,8 @@ struct PoolHistory {
 struct Heap {
   Host& host;
   size_t maximum;
-  gc::References references;
-  gc::Collector* collector = nullptr;
+  gc::Collector& collector;
+  gc::PauseLog log;
 
   // Guards allocation from the collector, and the stress state. Nothing stops for a pause while it holds this.
   Mutex lock;
@@ -37,70 +40,108 @@ struct Heap {
   // Written inside pauses.
   CollectorUsage young{};
   CollectorUsage full{};
+  uint64_t collections = 0;  // Those that emptied Eden.
   int64_t last_full_end = 0;
-  std::vector<PoolHistory> pools;
-
-  [[nodiscard]] uint64_t collections() const { return young.collections + full.collections; }
-  // Under the lock, or inside a pause.
-  [[nodiscard]] size_t room(size_t spared) const { return maximum - std::min(maximum, collector->used() + spared); }
+  std::array<PoolHistory, gc::kPoolCount> pools{};
+  bool has_background_thread = false;
+  uint32_t cycles_started = 0;  // The background thread sleeps on this.
 };
 
 Heap* the_heap = nullptr;
 
-std::string_view describe(CollectionCause cause) {
-  switch (cause) {
-    case CollectionCause::Allocation: return "Allocation Failure";
-    case CollectionCause::Explicit: return "System.gc()";
-    case CollectionCause::MetadataThreshold: return "Metadata GC Threshold";
-    case CollectionCause::MetadataExhausted: return "Metadata GC Clear Soft References";
-    case CollectionCause::Stress: return "Stress";
+void count(Heap& heap, const gc::Pause& pause) {
+  const bool is_young = pause.kind == Collection::Young;
+  // As in HotSpot, CMS counts a cycle as an old collection, and G1 counts only full ones.
+  if (pause.kind == Collection::InitialMark || (pause.kind == Collection::Remark && options.UseG1GC)) return;
+  CollectorUsage& usage = is_young ? heap.young : heap.full;
+  ++usage.collections;
+  usage.total_nanoseconds += pause.time.nanoseconds();
+  if (pause.kind == Collection::Remark) return;
+  ++heap.collections;
+  if (!is_young) store_relaxed(heap.last_full_end, pause.time.end);
+  // The old pool comes last.
+  for (size_t index = 0; index < heap.pools.size() - (is_young && !pause.is_mixed ? 1 : 0); ++index) {
+    heap.pools[index].used_after_collection = heap.collector.pool(index).used;
   }
-  fatal("unknown cause of collection");
 }
 
-// Inside a pause.
+// A program that stays small, and needs no concurrent cycle, never has the thread.
+void call_background_thread(Heap& heap, const gc::Pause& pause, size_t used_before) {
+  const bool may_return_memory =
+      options.IdleGCInterval != 0 && used_before > std::max(kWorthReturning, options.InitialHeapSize);
+  if (!heap.has_background_thread && (pause.starts_cycle || may_return_memory)) {
+    heap.has_background_thread = gc::may_start_threads() && heap.host.start_background_thread();
+  }
+  if (!pause.starts_cycle) return;
+  fetch_add(heap.cycles_started, 1);
+  futex_wake(heap.cycles_started, 1);
+}
+
+// Inside a pause. Also does whatever the collector says must follow.
 void collect(Heap& heap, Collection kind, CollectionCause cause, size_t waiting) {
-  gc::Collector& collector = *heap.collector;
-  const bool is_full = kind != Collection::Young;
+  gc::Collector& collector = heap.collector;
   heap.host.for_each_mutator([](Mutator& mutator) { gc::retire_buffer(mutator); });
   if (options.VerifyHeap) collector.verify("before a collection");
   for (size_t index = 0; index < heap.pools.size(); ++index) heap.pools[index].peak_used = pool_usage(index).peak_used;
 
   const size_t used_before = collector.used();
-  const int64_t start = monotonic_nanoseconds();
-  Owner* dead = collector.collect(kind, waiting);
-  heap.references.advance_soft_clock();
-  const int64_t end = monotonic_nanoseconds();
-
-  LOG(Info, Gc, "GC({}) Pause {} ({}) {}M->{}M({}M) {:.3f}ms", heap.collections(), is_full ? "Full" : "Young",
-      describe(cause), used_before / kMiB, collector.used() / kMiB, committed_bytes() / kMiB,
-      static_cast<double>(end - start) / 1e6);
-  CollectorUsage& usage = is_full ? heap.full : heap.young;
-  ++usage.collections;
-  usage.total_nanoseconds += end - start;
-  if (is_full) store_relaxed(heap.last_full_end, end);
-  // The old pool comes last, and a young collection does not collect it.
-  for (size_t index = 0; index < heap.pools.size() - (is_full ? 0 : 1); ++index) {
-    heap.pools[index].used_after_collection = collector.pool(index).used;
-  }
+  gc::Pause pause{.kind = kind, .cause = cause, .waiting = waiting, .time = {.start = monotonic_nanoseconds()}};
+  collector.prepare(pause);
+  heap.log.pause_starts(pause);
+  collector.collect(pause);
+  gc::References::advance_soft_clock();
+  pause.time.end = monotonic_nanoseconds();
+  heap.log.pause_ends(pause);
+  count(heap, pause);
 
   if (options.VerifyHeap) collector.verify("after a collection");
-  if (dead != nullptr) heap.host.unload(dead);
-  heap.host.collection_finished(is_full);
+  if (pause.dead != nullptr) heap.host.unload(pause.dead);
+  if (kind != Collection::InitialMark) heap.host.collection_finished(kind != Collection::Young);
+  call_background_thread(heap, pause, used_before);
+  if (pause.followed_by) collect(heap, *pause.followed_by, cause, waiting);
 }
 
 // Inside a pause. Tries ever costlier collections; false if none leaves room.
 bool make_room(Heap& heap, size_t bytes, size_t spared) {
-  const auto has_room = [&] { return bytes <= heap.room(spared); };
-  if (heap.collector->collection_for(bytes) == Collection::Young) {
+  const auto has_room = [&] { return heap.collector.has_room(bytes, spared); };
+  if (heap.collector.collection_for(bytes) == Collection::Young) {
     collect(heap, Collection::Young, CollectionCause::Allocation, bytes);
     if (has_room()) return true;
   }
   collect(heap, Collection::Full, CollectionCause::Allocation, bytes);
-  if (!has_room() && heap.references.kept_soft_references()) {
+  if (!has_room() && heap.collector.kept_soft_references()) {
     collect(heap, Collection::FullClearingSoft, CollectionCause::Allocation, bytes);
   }
   return has_room();
+}
+
+// Between its steps a pause may come, and may abandon the cycle.
+void advance_cycle(Heap& heap, Mutator& mutator) {
+  const gc::Phase phase = heap.collector.phase();
+  if (!heap.collector.advance([&] { return heap.host.is_awaited(mutator); })) {
+    heap.host.step_aside(mutator, [] {});
+  } else if (phase == gc::Phase::Sweeping) {
+    heap.log.sweep_ends();
+  } else {
+    const uint32_t cycle = heap.cycles_started;
+    heap.host.pause(mutator, [&] {
+      if (heap.collector.phase() != gc::Phase::Marking || heap.cycles_started != cycle) return;
+      collect(heap, heap.collector.collection_to_end_marking(), CollectionCause::Remark, 0);
+    });
+  }
+}
+
+// Sleeps for the interval, unless a cycle starts. True if the process did next to nothing meanwhile.
+bool sleep_while_idle(Heap& heap, Mutator& mutator) {
+  constexpr int64_t kBusyOneIn = 50;
+  const int64_t interval = options.IdleGCInterval != 0 ? options.IdleGCInterval * 1'000'000 : kNoTimeout;
+  const uint32_t cycle = heap.cycles_started;
+  const uint64_t collections = heap.collections;
+  const int64_t busy_before = gc::process_time().total();
+  bool was_woken = false;
+  heap.host.step_aside(mutator, [&] { was_woken = futex_wait(heap.cycles_started, cycle, interval); });
+  return !was_woken && heap.collections == collections &&
+         gc::process_time().total() - busy_before < interval / kBusyOneIn;
 }
 
 // Collects if it is time. Returns how much may be allocated inline before the next call.
@@ -117,8 +158,11 @@ size_t pace_stress(Heap& heap, Mutator& mutator, size_t bytes) {
   }
   if (is_due) {
     heap.host.pause(mutator, [&] {
-      const bool is_full = ++heap.stress_collections % kStressCollectionsPerFull == 0;
-      collect(heap, is_full ? Collection::Full : heap.collector->collection_for(0), CollectionCause::Stress, 0);
+      const bool has_cycles = heap.collector.composition().is_concurrent();
+      const bool is_full =
+          ++heap.stress_collections % (has_cycles ? kStressCollectionsPerFullAmidCycles : kStressCollectionsPerFull) ==
+          0;
+      collect(heap, is_full ? Collection::Full : heap.collector.collection_for(0), CollectionCause::Stress, 0);
     });
   }
   return ahead;
@@ -126,17 +170,19 @@ size_t pace_stress(Heap& heap, Mutator& mutator, size_t bytes) {
 
 // Reaches no safepoint.
 Object* allocate_without_collecting(Heap& heap, Mutator& mutator, size_t bytes, size_t ahead, size_t spared) {
-  if (bytes <= gc::buffer_room(mutator)) return gc::allocate_in_buffer(mutator, bytes, ahead);
+  const size_t tenured_from = heap.collector.pretenured_size();
+  const bool may_use_buffer = bytes < tenured_from && options.UseTLAB;
+  ahead = std::min(ahead, align_down(tenured_from - 1, kObjectAlignment));  // Inline allocation makes no such test.
+  if (may_use_buffer && bytes <= gc::buffer_room(mutator)) return gc::allocate_in_buffer(mutator, bytes, ahead);
 
-  const size_t wanted = gc::wanted_buffer_size(mutator, heap.collector->largest_buffer());
-  const bool wants_buffer = spared != 0 && bytes <= wanted / 2 && gc::buffer_room(mutator) <= wanted / 16;
+  const size_t wanted = gc::wanted_buffer_size(mutator, heap.collector.largest_buffer());
+  const bool wants_buffer =
+      may_use_buffer && spared != 0 && bytes <= wanted / 2 && gc::buffer_room(mutator) <= wanted / 16;
   gc::Block block;
   {
     const Locked locked(heap.lock);
-    const size_t room = heap.room(spared);
-    if (bytes > room) return nullptr;
     block =
-        wants_buffer ? heap.collector->take_buffer(bytes, std::min(wanted, room)) : heap.collector->take_object(bytes);
+        wants_buffer ? heap.collector.take_buffer(bytes, wanted, spared) : heap.collector.take_object(bytes, spared);
   }
   if (!block) return nullptr;
   if (wants_buffer) {
@@ -157,9 +203,9 @@ Object* allocate(Mutator& mutator, size_t bytes, size_t spared) {
   // Memory is taken only outside the pause, so that no later pause can find an object without a header.
   for (bool may_fit = true; may_fit;) {
     if (Object* object = allocate_without_collecting(heap, mutator, bytes, ahead, spared)) return object;
-    const uint64_t collections_seen = heap.collections();
+    const uint64_t collections_seen = heap.collections;
     heap.host.pause(mutator, [&] {
-      if (heap.collections() == collections_seen) may_fit = make_room(heap, bytes, spared);
+      if (heap.collections == collections_seen) may_fit = make_room(heap, bytes, spared);
     });
   }
   return nullptr;
@@ -168,22 +214,41 @@ Object* allocate(Mutator& mutator, size_t bytes, size_t spared) {
 }  // namespace
 
 std::expected<void, std::string> initialize(Host& host) {
-  const auto limits = gc::choose_heap_limits();
+  gc::may_start_threads();  // The first call notes which process this is.
+  const auto composition = gc::choose_composition();
+  if (!composition) return std::unexpected(composition.error());
+  const auto limits = gc::choose_heap_limits(*composition);
   if (!limits) return std::unexpected(limits.error());
-  auto* heap = new Heap{.host = host, .maximum = limits->maximum};
-  if (reserve_fixed_regions()) heap->collector = gc::new_serial_collector(host, heap->references, *limits);
-  if (heap->collector == nullptr) {
-    delete heap;
+  gc::Collector* collector = reserve_fixed_regions() ? gc::new_collector(host, *composition, *limits) : nullptr;
+  if (collector == nullptr) {
     return std::unexpected(format("Could not reserve enough space for {}KB object heap", limits->maximum / kKiB));
   }
-  heap->young = {.name = heap->collector->name(false), .collects_old = false};
-  heap->full = {.name = heap->collector->name(true), .collects_old = true};
-  heap->last_full_end = monotonic_nanoseconds();
-  heap->pools.resize(heap->collector->pool_count());
-  the_heap = heap;
-  LOG(Info, Gc, "Using Serial");
-  return {};
+  const gc::Names names = composition->names();
+  the_heap = new Heap{.host = host,
+                      .maximum = limits->maximum,
+                      .collector = *collector,
+                      .log = gc::PauseLog(*collector),
+                      .young = {.name = names.young_collector, .collects_old = false},
+                      .full = {.name = names.old_collector, .collects_old = true},
+                      .last_full_end = monotonic_nanoseconds()};
+  return the_heap->log.open();
 }
+
+void work_in_background(Mutator& mutator) {
+  Heap& heap = *the_heap;
+  for (uint64_t settled_at = 0;;) {
+    if (heap.collector.phase() != gc::Phase::Idle) {
+      advance_cycle(heap, mutator);
+    } else if (sleep_while_idle(heap, mutator) && heap.collections != settled_at) {
+      heap.host.pause(mutator, [&] {
+        collect(heap, heap.collector.collection_when_idle(), CollectionCause::Idle, 0);
+        if (!heap.collector.has_more_to_free()) settled_at = heap.collections;
+      });
+    }
+  }
+}
+
+void report_at_exit() { the_heap->log.summarize(); }
 
 Object* allocate_slowly(Mutator& mutator, size_t bytes) { return allocate(mutator, bytes, kReserveBytes); }
 
@@ -196,30 +261,27 @@ void collect_fully(Mutator& mutator, CollectionCause cause) {
   the_heap->host.pause(mutator, [&] { collect(*the_heap, kind, cause, 0); });
 }
 
-bool has_pending_references() { return load_relaxed(the_heap->references.pending()) != nullptr; }
-Object* take_pending_references() { return exchange(the_heap->references.pending(), nullptr); }
+bool has_pending_references() { return load_relaxed(gc::References::pending()) != nullptr; }
+Object* take_pending_references() { return exchange(gc::References::pending(), nullptr); }
 
 void for_each_object(FunctionRef<void(Object*)> visit) {
   the_heap->host.for_each_mutator([](Mutator& mutator) { gc::retire_buffer(mutator); });
-  the_heap->collector->for_each_object(visit);
+  // The caller may keep what was dead when a snapshot was taken.
+  the_heap->collector.for_each_object([&](Object* object) { visit(strengthen(object)); });
 }
 
-Image image_to_save() { return the_heap->collector->old_space().as_image(); }
+Image image_to_save() { return the_heap->collector.spaces().old.as_image(); }
 
 Image claim_image(size_t bytes) {
-  gc::CardedSpace& space = the_heap->collector->image_space();
+  gc::CardedSpace& space = the_heap->collector.spaces().image;
   space.set_top(space.start() + bytes);
   return space.as_image();
 }
 
-size_t used_bytes() { return the_heap->collector->used(); }
+size_t used_bytes() { return the_heap->collector.used(); }
 size_t maximum_bytes() { return the_heap->maximum; }
 
-size_t committed_bytes() {
-  size_t total = 0;
-  for (size_t index = 0; index < pool_count(); ++index) total += the_heap->collector->pool(index).committed;
-  return std::min(total, maximum_bytes());
-}
+size_t committed_bytes() { return the_heap->collector.committed(); }
 
 int64_t nanoseconds_since_full_collection() { return monotonic_nanoseconds() - load_relaxed(the_heap->last_full_end); }
 
@@ -227,7 +289,7 @@ size_t pool_count() { return the_heap->pools.size(); }
 
 PoolUsage pool_usage(size_t index) {
   const Locked locked(the_heap->lock);
-  PoolUsage usage = the_heap->collector->pool(index);
+  PoolUsage usage = the_heap->collector.pool(index);
   usage.peak_used = std::max(the_heap->pools[index].peak_used, usage.used);
   usage.used_after_collection = the_heap->pools[index].used_after_collection;
   return usage;

@@ -39,6 +39,13 @@ class Host {
   // Runs `work` on the calling thread while every other mutator is stopped. Other pauses may come first.
   virtual void pause(Mutator& caller, FunctionRef<void()> work) = 0;
 
+  // Starts a mutator that calls heap::work_in_background(). False if there is no thread to be had.
+  virtual bool start_background_thread() = 0;
+  // Runs `work`, which does not touch the heap, while pauses go ahead without the caller. A safepoint.
+  virtual void step_aside(Mutator& caller, FunctionRef<void()> work) = 0;
+  // Whether a pause may be waiting for that mutator. Any thread may ask.
+  virtual bool is_awaited(const Mutator& mutator) = 0;
+
   // The rest are called inside a pause.
   virtual void for_each_mutator(FunctionRef<void(Mutator&)> visit) = 0;
   // Every reference that threads hold, each place once. A place may hold null.
@@ -55,7 +62,15 @@ class Host {
   ~Host() = default;
 };
 
-enum class CollectionCause : uint8_t { Allocation, Explicit, MetadataThreshold, MetadataExhausted, Stress };
+enum class CollectionCause : uint8_t {
+  Allocation,
+  Explicit,
+  MetadataThreshold,
+  MetadataExhausted,
+  Stress,
+  Remark,
+  Idle
+};
 
 struct PoolUsage {
   std::string_view name;  // As HotSpot's management beans name it.
@@ -82,6 +97,11 @@ void retire(Mutator& mutator);
 
 // Collects everything that is dead at the call, and unloads classes.
 void collect_fully(Mutator& mutator, CollectionCause cause);
+
+// Concurrent phases, and giving back the memory of an idle program.
+[[noreturn]] void work_in_background(Mutator& mutator);
+// Logs the heap's last state, if that was asked for. Every other mutator is stopped.
+void report_at_exit();
 
 // The references that collections have cleared (or, if final, found), chained by Reference.discovered, ending in null.
 bool has_pending_references();

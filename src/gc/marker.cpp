@@ -7,86 +7,58 @@
 namespace dewar::gc {
 namespace {
 
-class FullTrace final : public Trace {
+// What the workers of one marking share.
+struct Marking {
+  const MarkBitmap& marks;
+  const WorkerStacks<HeapReference>& stacks;
+  WorkPool<HeapReference>& pool;
+  References& references;
+  Region condemned;  // Whatever lies outside is live.
+  bool finds_owners;
+  const FunctionRef<bool()>* must_stop = nullptr;
+};
+
+template <bool kShared>
+class alignas(kCacheLine) Tracer final : public Trace {
  public:
-  FullTrace(const MarkBitmap& marks, const Scratch& stack, uintptr_t movable_start, References& references)
-      : marks_(marks), stack_(stack), movable_start_(movable_start), references_(references) {}
+  Tracer(const Marking& marking, size_t worker)
+      : marks_(marking.marks), stack_(marking.stacks.of(worker)), condemned_(marking.condemned), marking_(marking) {}
 
   [[gnu::always_inline]] void reach(Object* object) {
     if (is_reached(object)) return;
-    marks_.add(address_of(object));
+    if constexpr (kShared) {
+      if (!marks_.claim(address_of(object))) return;
+    } else {
+      marks_.add(address_of(object));
+    }
     stack_.push(compress(object));
   }
 
   [[gnu::noinline]] void reach_owner(Owner& owner) {
-    if (std::exchange(owner.is_marked, true)) return;
+    if (load_relaxed(owner.is_marked) || exchange(owner.is_marked, true)) return;
     for_each_root_of(owner, [&](Root& root) { reach(root.object); });
   }
 
   // Scanning finds an owner through its classes; one that only its holder keeps alive needs a further round.
-  void close() {
-    do {
-      drain();
-      for (Owner* owner = all_owners; owner != nullptr; owner = owner->next) {
-        Object* holder = owner->holder.object;
-        if (!owner->is_marked && holder != nullptr && is_reached(holder)) reach_owner(*owner);
-      }
-    } while (!stack_.is_empty());
-  }
-
-  Object* survivor(Object* object) override {
-    if (std::exchange(has_revived_, false)) close();
-    return is_reached(object) ? object : nullptr;
-  }
-  Object* revive(Object* object) override {
-    reach(object);
-    has_revived_ = true;
-    return object;
-  }
-  void visit_weak_roots(RootVisitor visit) override {
-    for_each_global_root(Strength::Weak, [&](Root& root) { visit(root.object); });
-  }
-
- private:
-  // Null and the image's objects lie below the movable spaces.
-  [[nodiscard]] bool is_reached(const Object* object) const {
-    return address_of(object) < movable_start_ || marks_.has(address_of(object));
-  }
-
-  [[gnu::always_inline]] void reach_all(Slots slots) {
-    slots.for_each([&] [[gnu::always_inline]] (HeapReference slot) { reach(expand(slot)); });
-  }
-
-  [[gnu::always_inline]] void scan(Object* object) {
-    const Class& klass = *object->klass();
-    marks_.add_range(address_of(object), address_of(object) + object_size(object, klass));
-    if (!klass.owner->is_marked) [[unlikely]]
-      reach_owner(*klass.owner);
-    if (klass.shape == Shape::Mirror) [[unlikely]] {
-      if (const Class* mirrored = class_of_mirror(object)) reach_owner(*mirrored->owner);
+  [[nodiscard]] bool reach_held_owners() {
+    for (Owner* owner = all_owners; marking_.finds_owners && owner != nullptr; owner = owner->next) {
+      Object* holder = owner->holder.object;
+      if (!owner->is_marked && holder != nullptr && is_reached(holder)) reach_owner(*owner);
     }
-    visit_layout(
-        object, klass, [&] [[gnu::always_inline]] (Slots fields) { reach_all(fields); },
-        [&](Slots elements) {
-          if (elements.count() > ArraySlices::kSliceLength) {
-            slices_.add(elements);
-          } else {
-            reach_all(elements);
-          }
-        },
-        [&](Object* reference) {
-          Object* referent = expand(referent_of(reference));
-          if (!is_reached(referent) && !references_.discover(reference)) reach(referent);
-        });
+    return !stack_.is_empty();
   }
 
   // Objects wait in a short queue between the stack and their scan, while they are fetched.
-  void drain() {
+  [[gnu::noinline]] void drain() {
     constexpr size_t kQueueLength = 8;
     Object* queue[kQueueLength];
     size_t entered = 0;
     size_t left = 0;
     for (;;) {
+      if (kShared && ++steps_ % kItemsBetweenLooks == 0 && !look_up()) {
+        while (left != entered) stack_.push(compress(queue[left++ % kQueueLength]));
+        return marking_.pool.give_all(stack_, slices_);
+      }
       while (entered - left < kQueueLength && !stack_.is_empty()) {
         Object* object = expand(stack_.pop());
         __builtin_prefetch(object);
@@ -101,39 +73,190 @@ class FullTrace final : public Trace {
       }
     }
   }
+  bool refill(WorkPool<HeapReference>& pool) { return pool.take(stack_, slices_); }
+
+  // On this worker alone.
+  void process_references() {
+    marking_.pool.stop_sharing();
+    marking_.references.process(*this);
+    close();
+  }
+  Object* survivor(Object* object) override {
+    if (std::exchange(has_revived_, false)) close();
+    return is_reached(object) ? object : nullptr;
+  }
+  Object* revive(Object* object) override {
+    reach(object);
+    has_revived_ = true;
+    return object;
+  }
+  void visit_weak_roots(RootVisitor visit) override {
+    for_each_global_root(Strength::Weak, [&](Root& root) { visit(root.object); });
+  }
+
+ private:
+  [[nodiscard]] bool is_reached(const Object* object) const {
+    return !condemned_.contains(address_of(object)) || marks_.has(address_of(object));
+  }
+
+  void close() {
+    do {
+      drain();
+    } while (reach_held_owners());
+  }
+
+  // False if the trace is interrupted.
+  [[gnu::noinline]] bool look_up() {
+    WorkPool<HeapReference>& pool = marking_.pool;
+    pool.share_if_wanted(stack_, slices_);
+    if (marking_.must_stop == nullptr) return true;
+    if ((*marking_.must_stop)()) pool.interrupt();
+    return !pool.is_interrupted();
+  }
+
+  [[gnu::always_inline]] void reach_all(Slots slots) {
+    slots.for_each([&] [[gnu::always_inline]] (HeapReference & slot) { reach(expand(load_relaxed(slot))); });
+  }
+
+  [[gnu::always_inline]] void scan(Object* object) {
+    const Class& klass = *object->klass();
+    marks_.add_range<kShared>(address_of(object), address_of(object) + object_size(object, klass));
+    if (!kShared || marking_.finds_owners) {
+      if (!load_relaxed(klass.owner->is_marked)) [[unlikely]]
+        reach_owner(*klass.owner);
+      if (klass.shape == Shape::Mirror) [[unlikely]] {
+        if (const Class* mirrored = class_of_mirror(object)) reach_owner(*mirrored->owner);
+      }
+    }
+    visit_layout(
+        object, klass, [&] [[gnu::always_inline]] (Slots fields) { reach_all(fields); },
+        [&](Slots elements) {
+          if (elements.count() > ArraySlices::kSliceLength) {
+            slices_.add(elements);
+          } else {
+            reach_all(elements);
+          }
+        },
+        [&](Object* reference) {
+          Object* referent = expand(load_relaxed(referent_of(reference)));
+          if (!is_reached(referent) && !marking_.references.discover(reference)) reach(referent);
+        });
+  }
 
   const MarkBitmap marks_;
   WorkStack<HeapReference> stack_;
   ArraySlices slices_;
-  const uintptr_t movable_start_;
-  References& references_;
+  const Region condemned_;
+  const Marking& marking_;
+  uint32_t steps_ = 0;
   bool has_revived_ = false;
 };
 
-}  // namespace
-
-bool Marker::reserve(const Generations& spaces) {
-  // An object is pushed at most once.
-  const size_t most_objects = spaces.old.reserved().size / kObjectAlignment;
-  return marks_.reserve(spaces.movable_region()) && stack_.reserve(most_objects * sizeof(HeapReference));
+template <bool kShared>
+std::vector<Tracer<kShared>> tracers_for(const Marking& marking, const Workers& workers) {
+  std::vector<Tracer<kShared>> tracers;
+  tracers.reserve(workers.count());
+  for (size_t worker = 0; worker < workers.count(); ++worker) tracers.emplace_back(marking, worker);
+  return tracers;
 }
 
-Owner* Marker::mark(Host& host, const Generations& spaces, References& references) {
-  FullTrace trace(marks_, stack_, spaces.movable_region().start, references);
-  host.visit_thread_roots([&](Object*& root) { trace.reach(root); });
-  trace.reach(references.pending());
-  for_each_global_root(Strength::Strong, [&](Root& root) { trace.reach(root.object); });
-  spaces.image.scan_dirty_cards(
-      CardedSpace::Cards::Keep, [&](HeapReference slot) { trace.reach(expand(slot)); }, [] {});
-  host.visit_active_owners([&](Owner& owner) { trace.reach_owner(owner); });
+template <bool kShared>
+void mark_everything(const Marking& marking, Host& host, const CardedSpace& image, Workers& workers) {
+  auto tracers = tracers_for<kShared>(marking, workers);
+  Tracer<kShared>& first = tracers.front();
+  host.visit_thread_roots([&](Object*& root) { first.reach(root); });
+  first.reach(References::pending());
+  for_each_global_root(Strength::Strong, [&](Root& root) { first.reach(root.object); });
+  image.for_each_dirty_slot([&](HeapReference slot) { first.reach(expand(slot)); });
+  host.visit_active_owners([&](Owner& owner) { first.reach_owner(owner); });
   for (Owner* owner = all_owners; owner != nullptr; owner = owner->next) {
-    if (owner->is_permanent || !options.ClassUnloading) trace.reach_owner(*owner);
+    if (owner->is_permanent || !options.ClassUnloading) first.reach_owner(*owner);
   }
-  trace.close();
-  references.process(trace);
-  trace.close();
-  stack_.release();
+  do {
+    marking.pool.trace(workers, [&](size_t worker) -> auto& { return tracers[worker]; });
+  } while (first.reach_held_owners());
+  first.process_references();
+}
+
+ConcurrentMarker* snapshot_marker = nullptr;
+
+[[clang::preserve_all, gnu::force_align_arg_pointer]] void shade_for_snapshot(HeapReference reference) {
+  snapshot_marker->shade(reference);
+}
+
+}  // namespace
+
+bool Marker::reserve(const Generations& spaces, size_t most_workers) {
+  // An object is pushed at most once.
+  const size_t most_objects = spaces.old.reserved().size / kObjectAlignment;
+  return marks_.reserve(spaces.movable_region()) && stacks_.reserve(most_workers, most_objects);
+}
+
+Owner* Marker::mark(Host& host, const Generations& spaces, References& references, Workers& workers) {
+  const Marking marking{marks_, stacks_, pool_, references, spaces.movable_region(), true};
+  (workers.count() == 1 ? mark_everything<false> : mark_everything<true>)(marking, host, spaces.image, workers);
+  stacks_.release();
   return take_unmarked_owners();
+}
+
+void Marker::clear() {
+  marks_.clear();
+  pool_.release();
+}
+
+bool ConcurrentMarker::reserve(const Generations& spaces) {
+  old_ = spaces.old.reserved();
+  return log_.reserve(old_.size / kObjectAlignment * sizeof(HeapReference));
+}
+
+void ConcurrentMarker::revisit_reference(Object* reference) {
+  const HeapReference referent = referent_of(reference);
+  const uintptr_t address = address_of(expand(referent));
+  if (!old_.contains(address) || marker_.marks_.has(address) || !marker_.marks_.has(address_of(reference))) return;
+  if (!references_.discover(reference)) shade(referent);
+}
+
+bool ConcurrentMarker::take_log() {
+  const HeapReference* log = log_.as<HeapReference>();
+  const size_t first = taken_;
+  while (taken_ < load_relaxed(logged_) && load_acquire(log[taken_]) != HeapReference::Null) ++taken_;
+  marker_.pool_.give({log + first, log + taken_});
+  return !marker_.pool_.is_empty();
+}
+
+bool ConcurrentMarker::trace(Workers& workers, FunctionRef<bool()> must_stop) {
+  const Marking marking{marker_.marks_, marker_.stacks_, marker_.pool_, references_, old_, false, &must_stop};
+  auto tracers = tracers_for<true>(marking, workers);
+  while (take_log()) {
+    if (must_stop()) return false;
+    marking.pool.trace(workers, [&](size_t worker) -> auto& { return tracers[worker]; });
+  }
+  return true;
+}
+
+void ConcurrentMarker::begin(size_t free_bytes) { references_.begin(free_bytes, false); }
+
+void ConcurrentMarker::shade_roots(Host& host) {
+  host.visit_thread_roots([&](Object*& root) { shade(compress(root)); });
+  shade(compress(References::pending()));
+  for_each_strong_root([&](Root& root) { shade(compress(root.object)); });
+}
+
+void ConcurrentMarker::shade_overwritten(bool is_on) {
+  snapshot_marker = this;
+  shading_routine() = is_on ? shade_for_snapshot : nullptr;
+}
+
+void ConcurrentMarker::process_references() {
+  const Marking marking{marker_.marks_, marker_.stacks_, marker_.pool_, references_, old_, false};
+  Tracer<true>(marking, 0).process_references();
+}
+
+void ConcurrentMarker::clear() {
+  log_.release();
+  taken_ = logged_ = 0;
+  marker_.stacks_.release();
+  marker_.clear();
 }
 
 }  // namespace dewar::gc

@@ -8,12 +8,17 @@
 namespace dewar::gc {
 namespace {
 
-// Writes the referent's new address back, if it has one.
+// Writes the referent's new address back. False if it is dead. A reference may have been cleared since it was found.
 bool follow_referent(Object* reference, Trace& trace) {
-  Object* referent = trace.survivor(expand(referent_of(reference)));
-  if (referent != nullptr) store_reference(referent_of(reference), referent);
+  Object* before = expand(referent_of(reference));
+  if (before == nullptr) return true;
+  Object* referent = trace.survivor(before);
+  if (referent != nullptr && referent != before) store_reference(referent_of(reference), referent);
   return referent != nullptr;
 }
+
+// Only a final reference keeps its referent when it becomes inactive; `next` then says so.
+bool is_inactive_final(Object* reference) { return get_reference(reference, KnownField::Reference_next) != nullptr; }
 
 }  // namespace
 
@@ -22,6 +27,7 @@ void References::begin(size_t free_bytes, bool clear_soft) {
   soft_lifetime_ = clear_soft ? INT64_MIN : static_cast<int64_t>(free_bytes / kMiB) * per_megabyte;
   is_discovering_ = true;
   kept_soft_ = false;
+  weak_ = final_ = phantom_ = {};  // A concurrent trace may have been abandoned.
 }
 
 bool References::discover(Object* reference) {
@@ -29,18 +35,14 @@ bool References::discover(Object* reference) {
   if (shape == Shape::SoftReference) {
     const int64_t unused_for = soft_clock_ - field_of<int64_t>(reference, KnownField::SoftReference_timestamp);
     if (!is_discovering_ || unused_for <= soft_lifetime_) {
-      kept_soft_ = true;
+      if (!load_relaxed(kept_soft_)) store_relaxed(kept_soft_, true);
       return false;
     }
   }
-  if (!is_discovering_) return false;
-  if (shape == Shape::FinalReference) {
-    // Only a final reference keeps its referent when it becomes inactive; `next` then says so.
-    if (get_reference(reference, KnownField::Reference_next) != nullptr) return false;
-    final_.push_back(compress(reference));
-  } else {
-    (shape == Shape::PhantomReference ? phantom_ : weak_).push_back(compress(reference));
-  }
+  if (!is_discovering_ || (shape == Shape::FinalReference && is_inactive_final(reference))) return false;
+  auto& list = shape == Shape::FinalReference ? final_ : shape == Shape::PhantomReference ? phantom_ : weak_;
+  const Locked locked(lock_);
+  list.push_back(compress(reference));
   return true;
 }
 
@@ -56,8 +58,11 @@ void References::process(Trace& trace) {
 }
 
 void References::clear_dead(std::vector<HeapReference>& references, Trace& trace) {
-  for (const HeapReference found : std::exchange(references, {})) {
-    Object* reference = expand(found);
+  constexpr size_t kAhead = 16;
+  const std::vector<HeapReference> found = std::exchange(references, {});
+  for (size_t index = 0; index < found.size(); ++index) {
+    if (index + kAhead < found.size()) __builtin_prefetch(expand(found[index + kAhead]), 1);
+    Object* reference = expand(found[index]);
     if (follow_referent(reference, trace)) continue;
     referent_of(reference) = HeapReference::Null;
     make_pending(reference);
@@ -69,6 +74,7 @@ void References::revive_finalizable(Trace& trace) {
   std::erase_if(final_, [&](HeapReference found) { return follow_referent(expand(found), trace); });
   for (const HeapReference found : std::exchange(final_, {})) {
     Object* reference = expand(found);
+    if (is_inactive_final(reference)) continue;  // It was found twice.
     store_reference(referent_of(reference), trace.revive(expand(referent_of(reference))));
     set_reference(reference, KnownField::Reference_next, reference);
     make_pending(reference);

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "base/mutex.h"
 #include "gc/heap.h"
 
 namespace dewar::gc {
@@ -20,30 +21,34 @@ class Trace {
   ~Trace() = default;
 };
 
+// One for each trace that may be under way.
 class References {
  public:
   // `free_bytes` sets how long an unused soft reference lives.
   void begin(size_t free_bytes, bool clear_soft);
   // For a reference whose referent has not been reached. If false, the trace must treat the referent as strong.
+  // Thread-safe, and may be repeated.
   [[nodiscard]] bool discover(Object* reference);
   void process(Trace& trace);
   // Once objects and roots have their final addresses.
-  void advance_soft_clock();
+  static void advance_soft_clock();
 
   [[nodiscard]] bool kept_soft_references() const { return kept_soft_; }
   // The head of the list for the library's Reference Handler: a strong root.
-  Object*& pending() { return pending_; }
+  static Object*& pending() { return pending_; }
 
  private:
-  void clear_dead(std::vector<HeapReference>& references, Trace& trace);
+  static void clear_dead(std::vector<HeapReference>& references, Trace& trace);
   void revive_finalizable(Trace& trace);
-  void make_pending(Object* reference);
+  static void make_pending(Object* reference);
 
+  static inline Object* pending_ = nullptr;
+  static inline int64_t soft_clock_ = 0;
+
+  Mutex lock_;                       // For adding to the lists.
   std::vector<HeapReference> weak_;  // With the soft ones that have expired.
   std::vector<HeapReference> final_;
   std::vector<HeapReference> phantom_;
-  Object* pending_ = nullptr;
-  int64_t soft_clock_ = 0;
   int64_t soft_lifetime_ = 0;
   bool is_discovering_ = false;
   bool kept_soft_ = false;

@@ -16,6 +16,8 @@ void for_each_global_root(Strength strength, FunctionRef<void(Root&)> visit);
 void for_each_root_of(Owner& owner, FunctionRef<void(Root&)> visit);
 // Strong and weak, of every owner in `all_owners`.
 void for_each_root(FunctionRef<void(Root&)> visit);
+// All but the weak ones.
+void for_each_strong_root(FunctionRef<void(Root&)> visit);
 
 // Unlinks the owners that are not marked, clears their roots and returns them; unmarks the rest.
 Owner* take_unmarked_owners();

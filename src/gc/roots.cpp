@@ -116,8 +116,12 @@ void for_each_root_of(Owner& owner, FunctionRef<void(Root&)> visit) {
 }
 
 void for_each_root(FunctionRef<void(Root&)> visit) {
-  for_each_global_root(Strength::Strong, visit);
   for_each_global_root(Strength::Weak, visit);
+  for_each_strong_root(visit);
+}
+
+void for_each_strong_root(FunctionRef<void(Root&)> visit) {
+  for_each_global_root(Strength::Strong, visit);
   for (Owner* owner = all_owners; owner != nullptr; owner = owner->next) for_each_root_of(*owner, visit);
 }
 

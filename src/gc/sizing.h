@@ -5,7 +5,7 @@
 #include <expected>
 #include <string>
 
-#include "base/sizes.h"
+#include "gc/composition.h"
 
 namespace dewar::gc {
 
@@ -15,6 +15,13 @@ struct HeapLimits {
   size_t smallest_eden;
   size_t largest_eden;
   size_t survivor_ratio;
+  size_t first_eden = 0;
+  size_t overflow = 0;      // Address space beyond `maximum`, into which a collection may copy.
+  size_t region_size = 0;   // 0 without regions.
+  int64_t pause_goal = 0;   // In nanoseconds; 0 if there is none.
+  bool is_classic = false;  // The generations have fixed shares of the heap.
+  bool aims_at_time_ratio = false;
+  bool keeps_free_ratios = false;
 
   [[nodiscard]] size_t survivor_for(size_t eden) const { return align_up(eden / survivor_ratio, kPageSize); }
   [[nodiscard]] size_t young_for(size_t eden) const { return eden + (2 * survivor_for(eden)); }
@@ -22,15 +29,34 @@ struct HeapLimits {
 };
 
 // From `options`, to which the choices are written back. The error is the text to print.
-std::expected<HeapLimits, std::string> choose_heap_limits();
+std::expected<HeapLimits, std::string> choose_heap_limits(const Composition& composition);
 
 // What one young collection copied, in bytes, by the age that the objects had before it.
 struct Survival {
   static constexpr uint32_t kAges = 16;
   std::array<size_t, kAges> kept{};  // In the young generation.
   std::array<size_t, kAges> promoted{};
+  size_t moved_old = 0;          // Out of condemned regions.
+  size_t cards = 0;              // Scanned.
+  int64_t root_nanoseconds = 0;  // Which no size of Eden would change.
 
   [[nodiscard]] size_t total(uint32_t age) const { return kept[age] + promoted[age]; }
+  [[nodiscard]] size_t all_kept() const;
+  [[nodiscard]] size_t all_promoted() const;
+  void add(const Survival& other);
+};
+
+// A guess at the next of a series, from the recent ones, that is seldom too low.
+class Estimate {
+ public:
+  void add(double sample);
+  [[nodiscard]] double mean() const { return mean_; }
+  [[nodiscard]] double high() const { return mean_ + deviation_; }
+
+ private:
+  double mean_ = 0;
+  double deviation_ = 0;
+  bool has_samples_ = false;
 };
 
 struct PauseTime {
@@ -50,11 +76,22 @@ class Sizing {
   [[nodiscard]] uint32_t tenuring_threshold() const { return tenuring_threshold_; }
   // How much the old space may hold before a full collection is due.
   [[nodiscard]] size_t old_limit() const;
+  // How far it may go beyond that while a concurrent cycle catches up.
+  [[nodiscard]] size_t old_ceiling() const { return old_room_beside(limits_.smallest_eden); }
+  [[nodiscard]] size_t live_bytes() const { return live_; }
+  [[nodiscard]] size_t desired_survivor_bytes() const;
+  [[nodiscard]] size_t average_promotion() const { return static_cast<size_t>(promotion_.mean()); }
+  // In nanoseconds.
+  [[nodiscard]] int64_t predict_young_pause(size_t eden_used) const;
+  [[nodiscard]] int64_t predict_copying(size_t bytes, size_t cards) const;
 
   void allocated_in_old(size_t bytes);
   void young_collected(PauseTime time, size_t eden_used, const Survival& survival, size_t old_used);
   // `waiting` is the size of the object, if any, that is about to be allocated in the old space.
   void fully_collected(PauseTime time, size_t old_used_before, size_t live, size_t waiting);
+  // The same, for a concurrent cycle.
+  void old_collected(PauseTime time, size_t old_used_before, size_t live, size_t waiting);
+  void program_is_idle();
 
  private:
   struct Window {
@@ -66,7 +103,11 @@ class Sizing {
   };
 
   [[nodiscard]] double footprint(size_t old_used) const;
+  [[nodiscard]] size_t old_room_beside(size_t eden) const;
+  [[nodiscard]] size_t largest_eden_for_goal() const;
+  [[nodiscard]] size_t headroom_within_free_ratios(size_t headroom, size_t live) const;
   void resize_eden(size_t bytes);
+  void learn_costs(PauseTime time, size_t eden_used, const Survival& survival);
   void review_eden(int64_t now, size_t old_used);
   void choose_tenuring_threshold(const Survival& survival);
 
@@ -76,6 +117,10 @@ class Sizing {
   int idle_windows_ = 0;
   uint32_t tenuring_threshold_ = 0;
   Survival previous_survival_;
+  Estimate promotion_;
+  Estimate root_cost_;  // These three are in nanoseconds.
+  Estimate cost_per_eden_byte_;
+  Estimate cost_per_copied_byte_;
 
   int64_t last_full_end_;
   size_t live_ = 0;

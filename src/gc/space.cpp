@@ -14,6 +14,10 @@ constexpr int kPoison = 0xdb;  // As a header, it names a class that does not ex
 
 }  // namespace
 
+void poison(Region freed) {
+  if (options.StressGC || options.VerifyHeap) std::memset(pointer_to<void>(freed.start), kPoison, freed.size);
+}
+
 void Block::clear() const {
   if (start < zero_from) std::memset(pointer_to<void>(start), 0, std::min(end, zero_from) - start);
 }
@@ -37,7 +41,7 @@ Block Space::take(size_t bytes) {
 
 void Space::set_top(uintptr_t top) {
   CHECK(top + kOverrun <= reserved_.end());
-  if (top < top_ && (options.StressGC || options.VerifyHeap)) std::memset(pointer_to<void>(top), kPoison, top_ - top);
+  if (top < top_) poison({top, top_ - top});
   store_relaxed(top_, top);
   zero_from_ = std::max(zero_from_, top + kOverrun);
 }
@@ -51,8 +55,8 @@ void Space::trim(size_t bytes) {
   zero_from_ = from;
 }
 
-void Space::for_each_object(FunctionRef<void(Object*)> visit) const {
-  for (uintptr_t address = start(); address < top_;) {
+void for_each_object_in(Region range, FunctionRef<void(Object*)> visit) {
+  for (uintptr_t address = range.start; address < range.end();) {
     auto* object = pointer_to<Object>(address);
     size_t size = size_t{object->hash} * kObjectAlignment;
     if (object->class_id() != 0) {

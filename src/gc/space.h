@@ -9,6 +9,8 @@ namespace dewar::gc {
 inline constexpr size_t kCacheLine = 64;
 inline constexpr size_t kHugePageSize = 2 * kMiB;
 
+constexpr size_t saturating_difference(size_t from, size_t taken) { return from > taken ? from - taken : 0; }
+
 // Memory taken from a space. From `zero_from` on it has not been written since the system supplied it.
 struct Block {
   uintptr_t start = 0;
@@ -18,6 +20,12 @@ struct Block {
   explicit operator bool() const { return start != 0; }
   void clear() const;
 };
+
+// Fills freed memory, in the stress and verify modes.
+void poison(Region freed);
+
+// Those that start in the range, which holds nothing but objects and gaps.
+void for_each_object_in(Region range, FunctionRef<void(Object*)> visit);
 
 class Space {
  public:
@@ -41,7 +49,7 @@ class Space {
   void trim(size_t bytes);
 
   // Allocation buffers must have been retired.
-  void for_each_object(FunctionRef<void(Object*)> visit) const;
+  void for_each_object(FunctionRef<void(Object*)> visit) const { for_each_object_in(used_region(), visit); }
 
  private:
   Region reserved_{};

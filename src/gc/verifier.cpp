@@ -8,7 +8,7 @@
 
 namespace dewar::gc {
 
-void verify_heap(Host& host, Generations& spaces, References& references, std::string_view when) {
+void verify_heap(Host& host, const Generations& spaces, ObjectWalk for_each_object, std::string_view when) {
   const Region whole = spaces.whole_region();
   static const MarkBitmap starts = [&] {
     MarkBitmap bitmap;
@@ -23,11 +23,11 @@ void verify_heap(Host& host, Generations& spaces, References& references, std::s
     return value == nullptr || (whole.contains(address) && address % kObjectAlignment == 0 && starts.has(address));
   };
 
-  spaces.for_each_object([&](Object* object) {
+  for_each_object([&](Object* object) {
     CHECK((object->status & Object::kCollectorMask) == 0);
     starts.add(address_of(object));
   });
-  spaces.for_each_object([&](Object* object) {
+  for_each_object([&](Object* object) {
     const Class& klass = *object->klass();
     const auto check = [&](HeapReference& slot) {
       const Object* value = expand(slot);
@@ -43,7 +43,7 @@ void verify_heap(Host& host, Generations& spaces, References& references, std::s
     if (!is_valid(value)) fail(format("the root at {:#x}", address_of(&value)), value, "which is no object");
   };
   host.visit_thread_roots(check_place);
-  check_place(references.pending());
+  check_place(References::pending());
   for_each_root([&](Root& root) {
     check_place(root.object);
     if (is_young(root.object) && !is_remembered(root)) {

@@ -1,6 +1,7 @@
 // What a trace has yet to visit. Tracing never recurses, and these never overflow.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "base/virtual_memory.h"
@@ -32,13 +33,23 @@ class Scratch {
 template <typename T>
 class WorkStack {
  public:
-  explicit WorkStack(const Scratch& memory) : bottom_(memory.as<T>()), top_(bottom_) {}
+  explicit WorkStack(T* memory) : memory_(memory), bottom_(memory), top_(memory) {}
 
+  [[nodiscard]] size_t size() const { return top_ - bottom_; }
   [[nodiscard]] bool is_empty() const { return top_ == bottom_; }
   void push(T item) { *top_++ = item; }
   T pop() { return *--top_; }
+  // The items are good until the next push.
+  std::span<const T> take_oldest(size_t count) {
+    const std::span<const T> oldest(bottom_, count);
+    bottom_ += count;
+    if (is_empty()) bottom_ = top_ = memory_;
+    return oldest;
+  }
+  void rewind() { bottom_ = top_ = memory_; }  // When it is empty.
 
  private:
+  T* memory_;
   T* bottom_;
   T* top_;
 };
@@ -56,6 +67,22 @@ class ArraySlices {
     rest.begin = slice.end;
     if (rest.count() == 0) arrays_.pop_back();
     return slice;
+  }
+  // The far half of the oldest array, or all of it if it is short.
+  Slots split() {
+    Slots& oldest = arrays_.front();
+    const Slots far{oldest.count() > kSliceLength ? oldest.begin + (oldest.count() / 2) : oldest.begin, oldest.end};
+    oldest.end = far.begin;
+    if (oldest.count() == 0) arrays_.erase(arrays_.begin());
+    return far;
+  }
+  void move_to(ArraySlices& other) {
+    other.arrays_.insert(other.arrays_.end(), arrays_.begin(), arrays_.end());
+    arrays_.clear();
+  }
+  void move_one_to(ArraySlices& other) {
+    other.add(arrays_.back());
+    arrays_.pop_back();
   }
 
  private:

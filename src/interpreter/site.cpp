@@ -36,7 +36,9 @@ bool may_write(const Method& method, const Field& field) {
 Link field_link(const Method& method, Op op, Field* field) {
   if (field == nullptr || field->is(kStatic) != is_static_access(op) || (is_put(op) && !may_write(method, *field)))
     return {};
-  const uint32_t link = field->offset | (is_put(op) && field->is(kVolatile) ? Site::kVolatile : 0);
+  uint32_t link = field->offset | (is_put(op) && field->is(kVolatile) ? Site::kVolatile : 0);
+  if (!is_put(op) && field->holder == known(KnownClass::Reference) && field->name() == "referent")
+    link |= Site::kReferent;
   return field->is(kStatic) ? Link{field->holder.get(), link} : Link{field, link};
 }
 

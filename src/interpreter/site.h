@@ -8,16 +8,15 @@ namespace dewar {
 
 struct alignas(8) Site {
   static constexpr uint32_t kVolatile = 1U << 31;
+  static constexpr uint32_t kReferent = kVolatile;
 
   // Null or 0 until the instruction has first run to its end of linking, so `record` also tells what has ever run.
   // `link` is stored last, with release. A site that needs its class initialised has none until that is complete.
   //
   //   op                       record            link
-  //   Get*, Put*               Field             offset, with kVolatile added for a volatile Put
-  //   GetStatic*, PutStatic*   holder's Class    the same
-  //   New, NewArray, NewMulti  the new Class     size of an instance; else 1
-  //   CheckCast, InstanceOf    Class             1
-  //   LoadConstant*            Root              1
+  //   Get*, Put*               Field             offset, plus kVolatile for a volatile Put, or kReferent for a Get of
+  //   one GetStatic*, PutStatic*   holder's Class    the same New, NewArray, NewMulti  the new Class     size of an
+  //   instance; else 1 CheckCast, InstanceOf    Class             1 LoadConstant*            Root              1
   //   InvokeStatic, Special    selected Method   1
   //   InvokeVirtual, Interface resolved Method   1; or the interface that was named, if the receiver has to be
   //                                              checked against it because it is not the method's holder

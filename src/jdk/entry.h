@@ -3,6 +3,7 @@
 
 #include <jni.h>
 
+#include "gc/access.h"
 #include "model/class.h"
 #include "model/known.h"
 #include "runtime/threads/thread.h"
@@ -16,7 +17,10 @@ inline JNIEnv* env_of(Thread& thread) { return reinterpret_cast<JNIEnv*>(&thread
 
 // A jobject is the address of a slot that holds the object; its low two bits tell local, global and weak apart.
 inline Object* object_of(jobject handle) {
-  return handle != nullptr ? *pointer_to<Object*>(address_of(handle) & ~uintptr_t{3}) : nullptr;
+  constexpr uintptr_t kWeak = 2;
+  if (handle == nullptr) return nullptr;
+  Object* object = *pointer_to<Object*>(address_of(handle) & ~uintptr_t{3});
+  return (address_of(handle) & kWeak) != 0 ? strengthen(object) : object;
 }
 inline Array* array_of(jobject handle) { return as_array(object_of(handle)); }
 inline Class* class_of(jobject mirror) { return class_of_mirror(object_of(mirror)); }

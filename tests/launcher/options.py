@@ -57,7 +57,7 @@ def test_hotspot_tuning_is_accepted(session: Session) -> None:
     assert len(rows) > 200
     flags = [f"-XX:-{name}" if value == "false" else f"-XX:{name}={value}" for name, value in rows]
     expect(session.run("java", *flags, "-version"), 0)
-    expect(session.run("java", "-XX:+UseG1GC", "-XX:MaxGCPauseMillis=20", "-version"), 0, stderr="Serial collector")
+    expect(session.run("java", "-XX:+UseZGC", "-XX:MaxGCPauseMillis=20", "-version"), 0, stderr="default collector")
 
 
 def test_huge_heap(session: Session) -> None:

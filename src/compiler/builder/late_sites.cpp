@@ -80,12 +80,12 @@ Node* Builder::build_late_field_access(const Instruction& instruction, const Lin
   const bool is_static = instruction.op() >= Op::GetStaticInt;
   Node* base = is_static ? mirror_of(site.record) : input(0);
   require_non_null(base);
+  Node* offset = binary_with(Opcode::And, site.link, ~(Site::kVolatile | Site::kReferent));
   if (instruction.result_kind() != Kind::None) {
-    Node* load = append(new_access(Opcode::Load, type, {base, site.link}, 0));
+    Node* load = append(new_access(Opcode::Load, type, {base, offset}, 0));
     load->flags = kUnaliased | kOrdered;
     return load;
   }
-  Node* offset = binary_with(Opcode::And, site.link, ~Site::kVolatile);
   append(new_access(Opcode::Store, type, {input(is_static ? 0 : 1), base, offset}, 0))->flags = kOrdered;
   only_if({Predicate::Less, site.link, graph.integer(0)},
           [&] { append(graph.new_node(Opcode::Fence, Kind::None))->flags = kFullFence; });

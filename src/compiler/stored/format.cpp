@@ -4,6 +4,7 @@
 #include "base/arguments.h"
 #include "base/format.h"
 #include "base/options.h"
+#include "gc/access.h"
 
 namespace dewar::compiler {
 
@@ -29,8 +30,8 @@ void StoredMethod::write(ByteWriter& out) const {
 // The build and the JDK are the archive's concern; the processor's features are assumptions.
 uint32_t compilation_context() {
   static const uint32_t context = [] {
-    std::string text = format("{} {} {} {} {} {}", options.UseSerialGC, options.UseBiasedLocking, options.Inline,
-                              options.UseIntrinsics, options.UseFullEffort, options.OptimizeThreshold);
+    std::string text = format("{} {} {} {} {} {}", std::to_underlying(barrier_kind()), options.UseBiasedLocking,
+                              options.Inline, options.UseIntrinsics, options.UseFullEffort, options.OptimizeThreshold);
     for (const PatchedModule& patch : vm_arguments.patched_modules) text += patch.module;
     return std::hash<std::string_view>{}(text);
   }();

@@ -125,6 +125,8 @@ class Emitter : public Assembler {
   void emit_store();
   void emit_atomic();
   void emit_card_mark(const Xbyak::RegExp& slot);
+  template <typename Load>
+  void emit_shading(const Load& load_into_r10);
   void emit_fence();
   void emit_allocation();
   void emit_identity_hash();

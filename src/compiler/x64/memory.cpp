@@ -11,6 +11,24 @@ Xbyak::RegExp Emitter::address() const {
   return node().index() != nullptr ? start + in64(base + 1) * (1 << node().scale) : start;
 }
 
+// Keeps every register but r10 and r11. The load gives a compressed reference.
+template <typename Load>
+void Emitter::emit_shading(const Load& load_into_r10) {
+  if (barrier_kind() != BarrierKind::CardsAndShading) return;
+  auto* done = make<Target>();
+  cmp(qword[kBarrier.shading_word], 0);
+  jump(defer([this, done, load_into_r10] {
+         load_into_r10();
+         push(rdi);
+         mov(edi, r10d);
+         call(qword[kBarrier.shading_word]);
+         pop(rdi);
+         jump(*done);
+       }),
+       Flags::NotEqual);
+  bind(*done);
+}
+
 void Emitter::emit_load() {
   const Xbyak::RegExp from = address();
   note_possible_fault();
@@ -21,7 +39,11 @@ void Emitter::emit_load() {
     case BasicType::Short: return movsx(out(), word[from]);
     case BasicType::Float: return movss(out_float(), ptr[from]);
     case BasicType::Double: return movsd(out_float(), ptr[from]);
-    case BasicType::Reference: mov(out64().cvt32(), dword[from]); return shl(out(), kReferenceShift);
+    case BasicType::Reference:
+      mov(out64().cvt32(), dword[from]);
+      // Any load of a referent is unaliased.
+      if (node().has(kUnaliased) && !node().has(kNoCardMark)) emit_shading([this] { mov(r10d, out64().cvt32()); });
+      return shl(out(), kReferenceShift);
     default: return mov(out(), ptr[from]);
   }
 }
@@ -31,6 +53,13 @@ void Emitter::emit_store() {
   const BasicType type = node().access;
   const int bits = 8 << size_shift(type);
   const Address slot = Xbyak::AddressFrame(bits)[to];
+  // A store needs no card mark either because it is of null, or because the object is fresh; only then is nothing lost.
+  if (type == BasicType::Reference && (!node().has(kNoCardMark) || input(0)->is_null())) {
+    emit_shading([this] {
+      note_possible_fault();
+      mov(r10d, dword[address()]);
+    });
+  }
   if (const std::optional<int32_t> number = immediate(0)) {
     note_possible_fault();
     const int64_t spare = 64 - bits;
@@ -79,6 +108,7 @@ void Emitter::emit_atomic() {
     load_input(to, position);
     if (is_reference) shr(Reg64(to), kReferenceShift);
   };
+  if (is_reference) emit_shading([this] { mov(r10d, dword[address()]); });
   lea(r10, ptr[address()]);
   if (current.snapshot != nullptr) {
     // Any fault comes now, while the registers are as the snapshot says.

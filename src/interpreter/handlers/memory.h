@@ -91,8 +91,11 @@ HANDLER(get_field) {
   const uint32_t offset = load_relaxed(sites[pc[3]].link);
   if (object == nullptr) [[unlikely]]
     GO_TO(link_and_throw_null_pointer);
-  if (offset == 0) [[unlikely]]
-    GO_TO(link_and_retry);
+  if (static_cast<int32_t>(offset) <= 0) [[unlikely]] {
+    if (offset == 0 || !std::is_same_v<T, HeapReference>) GO_TO(link_and_retry);
+    write(frame, pc[1], strengthen(get_reference(object, offset & ~Site::kReferent)));
+    NEXT(4);
+  }
   write(frame, pc[1], load(object->field<T>(offset)));
   NEXT(4);
 }

@@ -142,6 +142,7 @@ jint destroy(JavaVM* /*vm*/) {
   jvmti::announce_death(thread);
   stop_other_threads_forever(thread);
   withdraw_published_files();
+  heap::report_at_exit();
   close_cache(thread);
   store_release(stage, Stage::Destroyed);
   return JNI_OK;

@@ -17,6 +17,7 @@ void halt(Thread& thread, int status) {
   jvmti::announce_death(thread);
   stop_other_threads_forever(thread);
   withdraw_published_files();
+  heap::report_at_exit();
   close_cache(thread);
   thread.become_safe();
   if (process_hooks.exit != nullptr) process_hooks.exit(status);

@@ -76,7 +76,7 @@ bool set_if(Thread& thread, Object* unsafe, Object* base, int64_t offset, T expe
 }
 
 Object* get_object(Thread& /*thread*/, Object* /*unsafe*/, Object* base, int64_t offset) {
-  return load_reference(place<HeapReference>(base, offset));
+  return strengthen(load_reference(place<HeapReference>(base, offset)));  // It may be a referent.
 }
 
 template <bool IsVolatile>

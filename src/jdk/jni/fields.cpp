@@ -17,7 +17,7 @@ T get_field(JNIEnv* env, Target target, jfieldID id) {
   const Field& field = *field_of(id);
   Object* container = container_of(field, target);
   if constexpr (std::is_same_v<T, jobject>) {
-    return new_local(thread, get_reference(container, field.offset));
+    return new_local(thread, strengthen(get_reference(container, field.offset)));  // It may be a referent.
   } else {
     return load_acquire(container->field<T>(field.offset));
   }

@@ -5,6 +5,7 @@
 
 #include "base/persistent.h"
 #include "classfile/modified_utf8.h"
+#include "gc/access.h"
 #include "gc/roots.h"
 #include "runtime/objects/string_contents.h"
 #include "runtime/objects/strings.h"
@@ -102,7 +103,7 @@ class InternTable {
     for (size_t index = home_of(hash); entries_[index].root != nullptr; index = after(index)) {
       const Entry& entry = entries_[index];
       if (entry.hash == hash && entry.is_live() && has_units(entry.root->object, units)) {
-        return entry.root->object;
+        return strengthen(entry.root->object);
       }
     }
     return nullptr;

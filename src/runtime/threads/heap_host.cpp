@@ -54,6 +54,18 @@ class RuntimeHost final : public Host {
     if (load_relaxed(reference_epoch) != epoch) futex_wake(reference_epoch, INT_MAX);
   }
 
+  bool start_background_thread() override {
+    constexpr size_t kStackBytes = 256 * kKiB;
+    return start_internal_thread("GC", kStackBytes, [](Thread& thread) { heap::work_in_background(thread); });
+  }
+
+  void step_aside(Mutator& caller, FunctionRef<void()> work) override {
+    const BlockedRegion blocked(static_cast<Thread&>(caller));
+    work();
+  }
+
+  bool is_awaited(const Mutator& mutator) override { return static_cast<const Thread&>(mutator).poll_requested(); }
+
   void for_each_mutator(FunctionRef<void(Mutator&)> visit) override {
     for_each_thread([&](Thread& thread) { visit(thread); });
   }

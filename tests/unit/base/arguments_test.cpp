@@ -104,8 +104,8 @@ TEST_F(CommandLine, NamesTheFault) {
 TEST_F(CommandLine, AcceptsWhatOnlyTunesHotSpot) {
   EXPECT_EQ(parse({"-XX:MaxInlineSize=9", "-XX:-TieredCompilation", "-XX:-HeapDumpAfterFullGC", "-Xshare:off"}), "");
   EXPECT_EQ(warnings, "");
-  EXPECT_EQ(parse({"-XX:+UseG1GC"}), "");
-  EXPECT_EQ(warnings, "Dewar warning: -XX:+UseG1GC is not implemented; using the Serial collector\n");
+  EXPECT_EQ(parse({"-XX:+UseZGC"}), "");
+  EXPECT_EQ(warnings, "Dewar warning: -XX:+UseZGC is not implemented; the default collector is used instead\n");
   EXPECT_EQ(parse({"-XX:+Foo", "-Xfoo", "-XX:+IgnoreUnrecognizedVMOptions"}), "");
 }
 

@@ -1,0 +1,190 @@
+// Allocation and collection policy. The spaces together hold no more than the maximum, and live data can use all of it.
+#include "gc/collector.h"
+
+#include "base/options.h"
+#include "base/system.h"
+#include "gc/verifier.h"
+
+namespace dewar::gc {
+namespace {
+
+size_t choose_pretenured_size(const HeapLimits& limits) {
+  if (limits.region_size != 0) return limits.region_size / 2;
+  return options.PretenureSizeThreshold != 0 ? options.PretenureSizeThreshold : SIZE_MAX;
+}
+
+}  // namespace
+
+Collector* new_collector(Host& host, const Composition& composition, const HeapLimits& limits) {
+  auto* spaces = new Generations;
+  if (!spaces->reserve(limits)) {
+    delete spaces;
+    return nullptr;
+  }
+  const auto make = composition.family == Family::GarbageFirst          ? new_garbage_first
+                    : composition.family == Family::ConcurrentMarkSweep ? new_concurrent_mark_sweep
+                                                                        : new_stopping_collector;
+  Collector* collector = make({host, *spaces, composition, limits});
+  if (collector->reserve()) return collector;
+  delete collector;
+  return nullptr;
+}
+
+Collector::Collector(const Parts& parts, OldSpace& old)
+    : host_(parts.host),
+      spaces_(parts.spaces),
+      composition_(parts.composition),
+      limits_(parts.limits),
+      old_(old),
+      sizing_(limits_, monotonic_nanoseconds()),
+      workers_("GC worker", composition_.young_workers),
+      old_allowance_(sizing_.old_limit()),
+      pretenured_size_(choose_pretenured_size(limits_)),
+      eden_capacity_(sizing_.eden_size()) {}
+
+bool Collector::reserve() {
+  return scavenger_.reserve(spaces_, workers_.count()) &&
+         marker_.reserve(spaces_, std::max(workers_.count(), composition_.concurrent_workers)) &&
+         compactor_.reserve(spaces_);
+}
+
+Block Collector::take_buffer(size_t least, size_t wanted, size_t spared) {
+  const size_t room = std::min(eden_capacity_ - spaces_.eden.used(), saturating_difference(free_bytes(), spared));
+  return least <= room ? spaces_.eden.take(std::min(wanted, room)) : Block{};
+}
+
+Block Collector::take_object(size_t bytes, size_t spared) {
+  if (!is_large(bytes)) return take_buffer(bytes, bytes, spared);
+  if (old_.used() + bytes > old_allowance_ || !old_has_room(bytes, spared)) return {};
+  sizing_.allocated_in_old(bytes);
+  return old_.take_object(bytes);
+}
+
+// Under regions, no humongous object fits in a buffer.
+size_t Collector::largest_buffer() const {
+  const size_t share = align_down(eden_capacity_ / 32, kObjectAlignment);
+  return limits_.region_size != 0 ? std::min(share, limits_.region_size / 4) : share;
+}
+
+bool Collector::old_has_room(size_t bytes, size_t spared) {
+  const size_t growth = old_.growth_for(bytes);
+  if (growth == 0) return true;
+  return growth + spared <= free_bytes() &&
+         (!composition_.is_concurrent() || old_.footprint() + growth <= old_capacity());
+}
+
+bool Collector::has_room(size_t bytes, size_t spared) {
+  return is_large(bytes) ? old_has_room(bytes, spared) : bytes <= eden_capacity_ && bytes + spared <= free_bytes();
+}
+
+Collection Collector::collection_for(size_t bytes) const {
+  // The promotion guarantee: the old space has room for all that is young. Without it, a young collection is a gamble.
+  const size_t room = saturating_difference(old_capacity(), old_.used());
+  const bool is_guaranteed = spaces_.young_used() <= room;
+  if (!is_guaranteed && !options.HandlePromotionFailure) return Collection::Full;
+  if (composition_.is_concurrent()) return Collection::Young;
+  if (!is_guaranteed && limits_.is_classic && sizing_.average_promotion() > room) return Collection::Full;
+  return old_.used() + (is_large(bytes) ? bytes : 0) > old_capacity() ? Collection::Full : Collection::Young;
+}
+
+void Collector::collect(Pause& pause) {
+  if (pause.is_full()) return collect_fully(pause);
+  collect_young(pause);
+  old_allowance_ = sizing_.old_limit();
+}
+
+void Collector::collect_young(Pause& pause) {
+  const size_t eden_used = spaces_.eden.used();
+  const size_t footprint = old_.footprint();
+  references_.begin(saturating_difference(limits_.maximum, old_.used()), false);
+  pause.survival = scavenger_.collect(host_, spaces_, references_, workers_,
+                                      {old_, sizing_.survivor_size(), sizing_.tenuring_threshold(), pause.watch});
+  // Where the capacity is only a matter of thrift, the full collection can wait until Eden is full again.
+  const bool is_capacity_firm = limits_.is_classic || composition_.is_concurrent();
+  pause.promotion_failed = old_.footprint() > std::max(footprint, is_capacity_firm ? old_capacity() : limits_.maximum);
+  if (pause.promotion_failed) pause.followed_by = Collection::Full;
+  sizing_.young_collected({pause.time.start, monotonic_nanoseconds()}, eden_used, pause.survival, old_.used());
+  fit_young_generation(pause);
+}
+
+void Collector::collect_fully(Pause& pause) {
+  const size_t old_used = old_.used();
+  references_.begin(saturating_difference(limits_.maximum, old_used), pause.kind == Collection::FullClearingSoft);
+  collect_everything(pause);
+  marker_.clear();
+  scavenger_.release_memory();
+
+  const size_t wanted = pause.waiting != 0 ? old_.growth_for(pause.waiting) : 0;
+  const size_t granted = wanted <= free_bytes() ? wanted : 0;
+  const size_t unusable = limits_.region_size != 0 ? old_.footprint() - old_.used() : 0;
+  sizing_.fully_collected({pause.time.start, monotonic_nanoseconds()}, old_used, old_.used(), granted + unusable);
+  old_allowance_ = std::max(sizing_.old_limit(), old_.used() + (wanted == granted ? pause.waiting : 0));
+  fit_young_generation(pause);
+  // A program that filled the old space will fill it again; one that asked for the collection wants its memory back.
+  old_.trim(pause.waiting != 0 ? sizing_.old_limit() : 0);
+  spaces_.survivors().trim(0);
+  spaces_.empty_survivors().trim(0);
+}
+
+void Collector::collect_everything(Pause& pause) {
+  Workers& workers = composition_.full_workers > 1 ? workers_ : lone_worker_;
+  pause.dead = marker_.mark(host_, spaces_, references_, workers);
+  compactor_.compact(host_, spaces_, old_, marker_.marks(), workers);
+}
+
+void Collector::fit_young_generation(const Pause& pause) {
+  const bool is_idle = pause.cause == CollectionCause::Idle;
+  if (is_idle) sizing_.program_is_idle();
+  eden_capacity_ = std::min(sizing_.eden_size(), free_bytes());
+  if (composition_.is_concurrent()) {
+    // Eden gives way to an old space that is waiting for its cycle.
+    const size_t promotable = align_down(saturating_difference(old_capacity(), old_.used()) / 2, kPageSize);
+    eden_capacity_ = std::min(eden_capacity_, std::max(promotable, limits_.smallest_eden));
+  }
+  spaces_.eden.trim(is_idle ? 0 : eden_capacity_ + Space::kOverrun);
+  spaces_.empty_survivors().trim(is_idle ? 0 : sizing_.survivor_size() + Space::kOverrun);
+  if (!is_idle) return;
+  spaces_.survivors().trim(0);
+  scavenger_.release_memory();
+}
+
+// What a sweep has yet to reach may refer to memory that it has already freed.
+void Collector::for_each_object(FunctionRef<void(Object*)> visit) {
+  spaces_.image.for_each_object(visit);
+  old_.for_each_object([&](Object* object) {
+    if (phase_ != Phase::Sweeping || marker_.marks().has(address_of(object))) visit(object);
+  });
+  for (const Space* space : spaces_.movable_spaces()) {
+    if (space != &spaces_.old) space->for_each_object(visit);
+  }
+}
+
+void Collector::verify(std::string_view when) {
+  verify_heap(host_, spaces_, [&](FunctionRef<void(Object*)> visit) { for_each_object(visit); }, when);
+}
+
+size_t Collector::committed() const {
+  size_t total = 0;
+  for (size_t index = 0; index < kPoolCount; ++index) total += pool(index).committed;
+  return std::min(total, limits_.maximum);
+}
+
+PoolUsage Collector::pool(size_t index) const {
+  const Names names = composition_.names();
+  const size_t first_eden = limits_.first_eden;
+  if (index == kEdenPool) {
+    return {names.eden_pool, first_eden, spaces_.eden.used(), eden_capacity_, limits_.largest_eden};
+  }
+  const size_t survivors = spaces_.survivors().used();
+  const size_t survivor_size = std::max(survivors, sizing_.survivor_size());
+  if (index == kSurvivorPool) {
+    return {names.survivor_pool, limits_.survivor_for(first_eden), survivors, survivor_size,
+            limits_.survivor_for(limits_.largest_eden)};
+  }
+  const size_t beside_young = saturating_difference(limits_.maximum, eden_capacity_ + survivor_size);
+  const size_t committed = std::max(old_.used(), std::min(sizing_.old_limit(), beside_young));
+  const size_t initial = saturating_difference(limits_.initial, limits_.young_for(first_eden));
+  return {names.old_pool, initial, old_.used(), committed, limits_.maximum};
+}
+
+}  // namespace dewar::gc

@@ -1,0 +1,61 @@
+// -XX:+UseG1GC: regions, and marking of a snapshot. After a cycle, young collections are mixed: each also empties as
+// many of the emptiest regions as the pause goal allows.
+#include "base/options.h"
+#include "gc/concurrent_collector.h"
+
+namespace dewar::gc {
+namespace {
+
+class GarbageFirst final : public ConcurrentCollector {
+ public:
+  explicit GarbageFirst(const Parts& parts)
+      : ConcurrentCollector(parts, regions_), regions_(parts.spaces.old, parts.limits.region_size) {}
+
+  [[nodiscard]] bool has_more_to_free() const override { return phase_ != Phase::Idle || regions_.has_candidates(); }
+  [[nodiscard]] size_t humongous_bytes() const override { return regions_.humongous_bytes(); }
+
+ private:
+  void prepare_young(Pause& pause) override {
+    if (phase_ == Phase::Idle) pause.is_mixed = condemn_regions(pause.cause == CollectionCause::Idle);
+    regions_.suspect_humongous_arrays();
+    if (regions_.has_any_interest()) pause.watch.regions = &regions_;
+  }
+
+  // It takes up to twice the goal to free more than it is likely to promote, or the old space might never shrink.
+  bool condemn_regions(bool is_idle) {
+    constexpr int kIdleGoals = 10;
+    int64_t time_left =
+        (limits_.pause_goal * (is_idle ? kIdleGoals : 1)) - sizing_.predict_young_pause(spaces_.eden.used());
+    size_t freed = 0;
+    while (regions_.has_candidates()) {
+      const RegionSpace::Candidate next = regions_.next_candidate();
+      time_left -= sizing_.predict_copying(next.live_bytes, next.cards);
+      if (freed != 0 && time_left < (freed > sizing_.average_promotion() ? 0 : -limits_.pause_goal)) break;
+      if (!regions_.condemn_next_candidate(spaces_.young_used())) break;
+      freed += limits_.region_size - next.live_bytes;
+    }
+    return freed != 0;
+  }
+
+  void finish_young(Pause& pause) override {
+    regions_.trim(memory_to_keep(pause));
+    if (!pause.starts_cycle) return;
+    concurrent_marker_.shade_roots(host_);
+    concurrent_marker_.shade_overwritten(true);
+    regions_.begin_marking();
+  }
+
+  [[nodiscard]] std::optional<size_t> given_threshold() const override {
+    if (options.InitiatingHeapOccupancyPercent < 0) return std::nullopt;
+    return limits_.maximum / 100 * options.InitiatingHeapOccupancyPercent;
+  }
+  [[nodiscard]] size_t garbage_left() const override { return regions_.garbage_in_candidates(); }
+
+  RegionSpace regions_;
+};
+
+}  // namespace
+
+Collector* new_garbage_first(const Parts& parts) { return new GarbageFirst(parts); }
+
+}  // namespace dewar::gc

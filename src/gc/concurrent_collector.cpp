@@ -1,0 +1,127 @@
+// The course of a cycle, and when the next is due.
+#include "gc/concurrent_collector.h"
+
+#include "base/options.h"
+#include "base/system.h"
+
+namespace dewar::gc {
+namespace {
+
+constexpr int kMostRemarks = 4;
+
+}  // namespace
+
+ConcurrentCollector::ConcurrentCollector(const Parts& parts, SweptSpace& old)
+    : Collector(parts, old),
+      swept_(old),
+      concurrent_workers_("GC marker", composition_.concurrent_workers),
+      margin_(old_capacity() / 5 * 2) {}
+
+bool ConcurrentCollector::reserve() {
+  old_allowance_ = starting_threshold();
+  return Collector::reserve() && concurrent_marker_.reserve(spaces_);
+}
+
+void ConcurrentCollector::prepare(Pause& pause) {
+  pause.abandons_cycle = pause.is_full() && phase_ != Phase::Idle;
+  if (pause.kind != Collection::Young) return;
+  const bool is_idle = pause.cause == CollectionCause::Idle;
+  if (pause.cause == CollectionCause::Allocation) has_cycled_while_idle_ = false;
+  if (!has_more_to_free() && (is_idle ? !std::exchange(has_cycled_while_idle_, true) : is_cycle_due_))
+    start_cycle(pause);
+  prepare_young(pause);
+}
+
+void ConcurrentCollector::start_cycle(Pause& pause) {
+  pause.starts_cycle = true;
+  pause.watch.marker = &concurrent_marker_;
+  phase_ = Phase::Marking;
+  remarks_ = 0;
+  cycle_time_.start = pause.time.start;
+  used_at_start_ = peak_used_ = old_.used();
+  has_swept_ = false;
+  concurrent_marker_.begin(saturating_difference(limits_.maximum, old_.used()));
+  swept_.allocate_black(&marker_.marks());
+}
+
+void ConcurrentCollector::collect(Pause& pause) {
+  switch (pause.kind) {
+    case Collection::InitialMark: return concurrent_marker_.shade_roots(host_);
+    case Collection::Remark: return remark();
+    case Collection::Young:
+      collect_young(pause);
+      if (has_more_to_free()) peak_used_ = std::max(peak_used_, old_.used());
+      if (has_swept_) {
+        sizing_.old_collected(cycle_time_, peak_used_, live_after_sweep_, 0);
+        margin_ = std::max({2 * (peak_used_ - used_at_start_), old_capacity() / 6, margin_ / 4 * 3});
+      }
+      plan_next_cycle(pause);
+      finish_young(pause);
+      has_swept_ = false;
+      return;
+    case Collection::Full:
+    case Collection::FullClearingSoft:
+      if (phase_ != Phase::Idle) {
+        concurrent_marker_.shade_overwritten(false);
+        end_cycle();
+      }
+      has_swept_ = false;
+      collect_fully(pause);
+      if (pause.cause == CollectionCause::Allocation) margin_ = std::max(margin_, old_capacity() / 2);
+      return plan_next_cycle(pause);
+  }
+}
+
+// A grey object may hide any amount of work. What does not fit the goal goes back to the background thread.
+void ConcurrentCollector::remark() {
+  const int64_t deadline = ++remarks_ < kMostRemarks ? monotonic_nanoseconds() + (limits_.pause_goal / 2) : INT64_MAX;
+  catch_up_with_program();
+  if (!concurrent_marker_.trace(workers_, [&] { return monotonic_nanoseconds() > deadline; })) return;
+  concurrent_marker_.shade_overwritten(false);
+  concurrent_marker_.process_references();
+  peak_used_ = std::max(peak_used_, old_.used());
+  swept_.begin_sweep();
+  phase_ = Phase::Sweeping;
+}
+
+bool ConcurrentCollector::advance(FunctionRef<bool()> must_stop) {
+  if (phase_ == Phase::Marking) return concurrent_marker_.trace(concurrent_workers_, must_stop);
+  while (sweep_a_piece()) {
+    if (must_stop()) return false;
+  }
+  end_cycle();
+  has_swept_ = true;
+  cycle_time_.end = monotonic_nanoseconds();
+  live_after_sweep_ = saturating_difference(old_.used(), garbage_left());
+  return true;
+}
+
+bool ConcurrentCollector::sweep_a_piece() { return swept_.sweep(marker_.marks()); }
+
+void ConcurrentCollector::end_cycle() {
+  swept_.allocate_black(nullptr);
+  concurrent_marker_.clear();
+  phase_ = Phase::Idle;
+}
+
+size_t ConcurrentCollector::starting_threshold() const {
+  if (const std::optional<size_t> given = given_threshold()) return *given;
+  const size_t live = sizing_.live_bytes();
+  const size_t earliest = live + (saturating_difference(old_capacity(), live) / 8);
+  return std::min(sizing_.old_limit(), std::max(saturating_difference(old_capacity(), margin_), earliest));
+}
+
+void ConcurrentCollector::plan_next_cycle(const Pause& pause) {
+  const size_t threshold = starting_threshold();
+  const size_t coming =
+      (is_large(pause.waiting) ? pause.waiting : 0) + (given_threshold() ? 0 : sizing_.average_promotion());
+  is_cycle_due_ = options.StressGC || old_.used() + coming > threshold;
+  // Beyond the threshold, large objects bring on young collections as if they had filled Eden.
+  old_allowance_ = std::max(threshold, old_.used() + std::max(sizing_.eden_size(), pause.waiting));
+}
+
+size_t ConcurrentCollector::memory_to_keep(const Pause& pause) const {
+  return pause.cause == CollectionCause::Idle ? 0 : std::max(sizing_.old_limit(), old_allowance_);
+}
+
+}  // namespace dewar::gc

@@ -1,0 +1,84 @@
+// Starting helpers, and how they join and leave a task.
+#include "gc/workers.h"
+
+#include <pthread.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <climits>
+
+#include "base/log.h"
+#include "base/system.h"
+
+namespace dewar::gc {
+
+bool may_start_threads() {
+  static const pid_t first_process = getpid();
+  return getpid() == first_process;
+}
+
+void wait_for_change(uint32_t& word, uint32_t seen, uint32_t& sleepers) {
+  constexpr int64_t kSpinNanoseconds = 40'000;
+  for (const int64_t deadline = monotonic_nanoseconds() + kSpinNanoseconds; monotonic_nanoseconds() < deadline;) {
+    if (load_acquire(word) != seen) return;
+    __builtin_ia32_pause();
+  }
+  fetch_add(sleepers, 1);
+  while (load_acquire(word) == seen) futex_wait(word, seen);
+  fetch_add(sleepers, -1U);
+}
+
+void Workers::run(FunctionRef<void(size_t)> task) {
+  if (count_ == 1) return task(0);
+  if (!std::exchange(has_started_, true) && may_start_threads()) start_helpers();
+  task_ = &task;
+  store_release(attendance_, kOpen);
+  fetch_add(round_, 1);
+  if (load_acquire(sleeping_helpers_) != 0) futex_wake(round_, INT_MAX);
+  task(0);
+  for (uint32_t present = fetch_add(attendance_, kOpen) - kOpen; present != 0; present = load_acquire(attendance_)) {
+    wait_for_change(attendance_, present, sleeping_callers_);
+  }
+}
+
+void Workers::for_each(size_t indices, FunctionRef<void(size_t)> task) {
+  size_t next = 0;
+  run([&](size_t /*worker*/) {
+    for (size_t index = 0; (index = fetch_add(next, 1)) < indices;) task(index);
+  });
+}
+
+void Workers::start_helpers() {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_attr_setstacksize(&attributes, 256 * kKiB);
+  for (size_t started = 1; started < count_; ++started) {
+    pthread_t handle{};
+    const auto body = [](void* self) -> void* { static_cast<Workers*>(self)->help(); };
+    if (pthread_create(&handle, &attributes, body, this) != 0) {
+      LOG(Warning, Thread, "Only {} of {} collector threads could be started", started, count_);
+      break;
+    }
+  }
+  pthread_attr_destroy(&attributes);
+}
+
+void Workers::help() {
+  prctl(PR_SET_NAME, thread_name_);
+  const size_t worker = fetch_add(helpers_, 1) + 1;
+  for (;;) {
+    const uint32_t round = load_acquire(round_);
+    uint32_t present = load_relaxed(attendance_);
+    while ((present & kOpen) != 0 && !compare_exchange(attendance_, present, present + 1)) {
+    }
+    if ((present & kOpen) != 0) {
+      (*task_)(worker);
+      fetch_add(attendance_, -1U);
+      if (load_acquire(sleeping_callers_) != 0) futex_wake(attendance_, 1);
+    }
+    wait_for_change(round_, round, sleeping_helpers_);
+  }
+}
+
+}  // namespace dewar::gc

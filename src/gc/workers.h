@@ -1,0 +1,47 @@
+// A gang of threads for one task at a time. Nothing ever waits for a helper that has not begun, so a busy machine, or a
+// forked process in which the helpers do not exist, only gets less help.
+#pragma once
+
+#include <cstdint>
+
+#include "base/function_ref.h"
+#include "base/mutex.h"
+#include "base/sizes.h"
+
+namespace dewar::gc {
+
+// False in a forked process, which must keep to its one thread.
+bool may_start_threads();
+
+// Spins briefly, then sleeps, while `word` holds `seen`. Whoever changes it wakes the `sleepers`, if there are any.
+void wait_for_change(uint32_t& word, uint32_t seen, uint32_t& sleepers);
+
+class Workers {
+ public:
+  // `count` includes the caller of run(). The others start at the first task.
+  Workers(const char* thread_name, size_t count) : thread_name_(thread_name), count_(count) {}
+
+  [[nodiscard]] size_t count() const { return count_; }
+  // Calls `task(0)`, and `task(n)` on each helper that arrives before that returns. Returns when all of these have.
+  void run(FunctionRef<void(size_t worker)> task);
+  // Calls `task` once for each index, in rising order of their starts.
+  void for_each(size_t indices, FunctionRef<void(size_t index)> task);
+
+ private:
+  static constexpr uint32_t kOpen = 1U << 31;
+
+  void start_helpers();
+  [[noreturn]] void help();
+
+  const char* thread_name_;
+  size_t count_;
+  bool has_started_ = false;
+  size_t helpers_ = 0;
+  const FunctionRef<void(size_t)>* task_ = nullptr;
+  uint32_t round_ = 0;
+  uint32_t attendance_ = 0;  // kOpen while helpers may join, plus the number at work.
+  uint32_t sleeping_helpers_ = 0;
+  uint32_t sleeping_callers_ = 0;
+};
+
+}  // namespace dewar::gc

@@ -1,0 +1,217 @@
+// Every collector against a shadow model: several threads change one random graph while it is collected.
+#include <gtest/gtest.h>
+
+#include <unordered_map>
+
+#include "base/random.h"
+#include "base/text.h"
+#include "toy_vm.h"
+
+namespace dewar::toy {
+namespace {
+
+enum class Barrier : uint8_t { Whole, WithoutCardMark, WithoutShading };
+
+// Each object's hash is its index in the model; 0 stands for null. Nothing reaches a safepoint under the lock.
+class ShadowedGraph {
+ public:
+  ShadowedGraph(Vm& vm, Barrier barrier) : vm_(vm), barrier_(barrier) { vm.roots.resize(kRoots); }
+
+  void mutate(uint64_t seed, int steps) {
+    vm_.run_threads(kThreads, [&](size_t thread) {
+      Random random((seed * kThreads) + thread);
+      for (int count = 0; count < steps; ++count) step(random);
+    });
+  }
+
+  // With `exact`, the heap must also hold nothing else.
+  void compare(bool exact) {
+    std::unordered_map<uint32_t, Object*> seen{{0, nullptr}};
+    std::vector<std::pair<uint32_t, Object*>> work;
+    work.reserve(kRoots);
+    for (size_t index = 0; index < kRoots; ++index) work.emplace_back(root_ids_[index], vm_.roots[index]);
+    while (!work.empty()) {
+      const auto [id, object] = work.back();
+      work.pop_back();
+      CHECK(id_of(object) == id);
+      const auto [entry, is_new] = seen.emplace(id, object);
+      CHECK(entry->second == object);
+      if (!is_new) continue;
+      const Shadow& shadow = shadows_[id];
+      CHECK(object->klass() == shadow.klass && (object->status & Object::kLockMask) == id % 3);
+      CHECK(shadow.klass == vm_.object_array || last_word(object) == id);
+      for (size_t index = 0; index < shadow.edges.size(); ++index) {
+        work.emplace_back(shadow.edges[index], load_reference(slots_of(object)[index]));
+      }
+    }
+    if (!exact) return;
+    size_t objects = 0;
+    heap::for_each_object([&](Object* /*object*/) { ++objects; });
+    EXPECT_EQ(objects, seen.size() - 1);
+  }
+
+ private:
+  static constexpr size_t kRoots = 200;
+  static constexpr size_t kThreads = 3;
+  struct Shadow {
+    const Class* klass = nullptr;
+    std::vector<uint32_t> edges;
+  };
+
+  static uint32_t id_of(const Object* object) { return object != nullptr ? object->hash : 0; }
+  static uint32_t& last_word(Object* object) { return object->field<uint32_t>(size_of(object) - sizeof(uint32_t)); }
+  static HeapReference* slots_of(Object* object) {
+    return &object->field<HeapReference>(object->klass()->is_array() ? Array::kDataOffset : kLeft);
+  }
+
+  void step(Random& random) {
+    vm_.poll();
+    Object* made = random.below(2) == 0 ? make(random) : nullptr;
+    const std::scoped_lock lock(lock_);
+    if (made != nullptr) describe(made);
+    Object* holder = wander(random);
+    Object* value = made != nullptr ? made : random.below(2) == 0 ? wander(random) : steal(random);
+    if (holder == nullptr || shadows_[holder->hash].edges.empty() || random.below(64) == 0) {
+      const size_t chosen = random.below(kRoots);
+      if (value != nullptr && shadows_[value->hash].edges.empty()) return;
+      vm_.roots[chosen] = value;
+      root_ids_[chosen] = id_of(value);
+    } else {
+      link(holder, random.below(shadows_[holder->hash].edges.size()), value);
+    }
+  }
+
+  void link(Object* holder, size_t index, Object* value) {
+    HeapReference& slot = slots_of(holder)[index];
+    if (barrier_ == Barrier::Whole) {
+      store_reference(slot, value);
+    } else {
+      if (barrier_ != Barrier::WithoutShading) shade_contents(slot);
+      store_release(slot, compress(value));
+      if (barrier_ != Barrier::WithoutCardMark) card_of(&slot) = kBarrier.dirty;
+    }
+    shadows_[holder->hash].edges[index] = id_of(value);
+  }
+
+  Object* make(Random& random) {
+    const uint64_t kind = random.below(8);
+    const Class* klass = std::array{vm_.object_array, vm_.int_array, vm_.node}[std::min<uint64_t>(kind, 2)];
+    const uint64_t longest = random.below(500) == 0 ? 400'000 : size_t{2} << random.below(10);
+    Object* object = vm_.make(klass, static_cast<int32_t>(1 + random.below(longest)));
+    CHECK(object != nullptr);
+    return object;
+  }
+
+  void describe(Object* object) {
+    const Class* klass = object->klass();
+    object->hash = shadows_.size();
+    object->status |= object->hash % 3;
+    if (klass != vm_.object_array) last_word(object) = object->hash;
+    const size_t edges = klass == vm_.node ? 2 : klass == vm_.object_array ? as_array(object)->length : 0;
+    shadows_.push_back({klass, std::vector<uint32_t>(edges)});
+  }
+
+  Object* wander(Random& random) {
+    Object* object = vm_.roots[random.below(kRoots)];
+    while (object != nullptr && !shadows_[object->hash].edges.empty() && random.below(6) != 0) {
+      Object* next = load_reference(slots_of(object)[random.below(shadows_[object->hash].edges.size())]);
+      if (next == nullptr) break;
+      CHECK(next->hash < shadows_.size() && next->klass() == shadows_[next->hash].klass);
+      object = next;
+    }
+    return object;
+  }
+
+  // Takes an object from its holder, which is how a program hides one from a concurrent marker.
+  Object* steal(Random& random) {
+    Object* holder = wander(random);
+    if (holder == nullptr || shadows_[holder->hash].edges.empty()) return nullptr;
+    const size_t index = random.below(shadows_[holder->hash].edges.size());
+    Object* stolen = load_reference(slots_of(holder)[index]);
+    link(holder, index, nullptr);
+    return stolen;
+  }
+
+  Vm& vm_;
+  Barrier barrier_;
+  std::mutex lock_;
+  std::vector<Shadow> shadows_{1};
+  std::array<uint32_t, kRoots> root_ids_{};
+};
+
+Vm& fresh_vm(std::string_view flags) {
+  std::vector<std::string_view> words{"-XX:ParallelGCThreads=4", "-XX:ConcGCThreads=2"};
+  while (!flags.empty()) words.push_back(take_until(flags, ' '));
+  return Vm::fresh(words);
+}
+
+void run_graph(Vm& vm, uint64_t seed, Barrier barrier) {
+  options.StressGC = seed % 2 == 0;
+  options.StressRate = 2000;
+  ShadowedGraph graph(vm, barrier);
+  for (int round = 1; round <= 6; ++round) {
+    graph.mutate((100 * seed) + round, 4000);
+    if (round % 3 == 0) vm.collect_fully();
+    graph.compare(round % 3 == 0);
+  }
+}
+
+// A process has one heap, so each collector is a suite.
+class Collector : public testing::TestWithParam<std::string_view> {};
+
+TEST_P(Collector, RandomGraphsMatchTheirShadow) {
+  for (uint64_t seed = 1; seed <= 2; ++seed) {
+    Vm& vm = fresh_vm(GetParam());
+    const uint64_t young_before = vm.young_collections;
+    run_graph(vm, seed, Barrier::Whole);
+    EXPECT_GT(vm.young_collections - young_before, options.StressGC ? 50U : 0U);
+  }
+}
+
+TEST_P(Collector, OneLongListCanFillTheHeapAndLeaveIt) {
+  Vm& vm = fresh_vm(GetParam());
+  options.VerifyHeap = false;
+  Object*& head = vm.root(nullptr);
+  size_t length = 0;
+  while (Object* node = vm.make(vm.node)) {
+    node->field<size_t>(kNumber) = length++;
+    set_reference(node, kLeft, std::exchange(head, node));
+  }
+  EXPECT_GE(length * kNodeSize, kHeapSize - kMiB - (64 * kKiB));
+  for (Object* node = head; node != nullptr; node = get_reference(node, kLeft)) {
+    CHECK(node->field<size_t>(kNumber) == --length);
+  }
+  EXPECT_EQ(length, 0U);
+  head = nullptr;
+  EXPECT_NE(vm.make(vm.int_array, (kHeapSize - kMiB - Array::kDataOffset) / 4), nullptr);
+}
+
+#define COLLECTOR(name, flags) INSTANTIATE_TEST_SUITE_P(name, Collector, testing::Values(flags))
+COLLECTOR(Default, "");
+COLLECTOR(Serial, "-XX:+UseSerialGC -Xms32m");
+COLLECTOR(ParNew, "-XX:+UseParNewGC");
+COLLECTOR(Parallel, "-XX:+UseParallelGC");
+COLLECTOR(Cms, "-XX:+UseConcMarkSweepGC -XX:PretenureSizeThreshold=2k");
+COLLECTOR(SerialCms, "-XX:+UseConcMarkSweepGC -XX:-UseParNewGC -XX:-UseCMSCompactAtFullCollection");
+COLLECTOR(G1, "-XX:+UseG1GC");
+
+// The model is of use only if it can fail. The heap's own verifier is off, so that it is the model that does.
+void expect_failure_without(Barrier barrier, std::string_view flags) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [&] {
+    for (uint64_t seed = 2; seed <= 200; seed += 2) {
+      Vm& vm = fresh_vm(flags);
+      options.VerifyHeap = false;
+      run_graph(vm, seed, barrier);
+    }
+  };
+  EXPECT_DEATH(run(), "");
+}
+
+TEST(BarrierDeathTest, TheModelMissesTheCardMark) {
+  expect_failure_without(Barrier::WithoutCardMark, "-XX:+UseConcMarkSweepGC");
+}
+TEST(BarrierDeathTest, TheModelMissesTheShading) { expect_failure_without(Barrier::WithoutShading, "-XX:+UseG1GC"); }
+
+}  // namespace
+}  // namespace dewar::toy
