@@ -1,5 +1,5 @@
 // The VM's regions sit at fixed, low addresses. Tables, code and records lie under 2 GiB, so that an instruction can
-// name them in 32 bits; the heap lies under 32 GiB, so that a reference is its address shifted, with no base to add.
+// name them in 32 bits; the heap lies low enough for a reference to be its address shifted, with no base to add.
 // The first GiB is left to the `brk` heap of a host program that is not position-independent.
 #pragma once
 
@@ -16,9 +16,10 @@ struct Region {
 };
 
 inline constexpr Region kClassTableRegion{0x4200'0000, 16 * kMiB};
-inline constexpr Region kCardTableRegion{0x4300'0000, 64 * kMiB};
-inline constexpr Region kCodeRegion{0x4800'0000, 256 * kMiB};
-inline constexpr Region kRecordRegion{0x5800'0000, 624 * kMiB};
+inline constexpr Region kCodeRegion{0x4300'0000, 256 * kMiB};
+inline constexpr Region kRecordRegion{0x5300'0000, 624 * kMiB};
+inline constexpr Region kCardTableRegion{0x7a00'0000, 64 * kMiB};  // Last, since a wider heap extends it.
+// For objects that are aligned on a word.
 #if __has_feature(address_sanitizer)
 inline constexpr Region kHeapRegion{0x0200'0000, kGiB};  // The sanitizer's shadow memory starts at 2 GiB.
 #else

@@ -7,22 +7,18 @@
 
 #include "base/check.h"
 #include "base/format.h"
-#include "base/monitoring_options.h"
 #include "base/mutex.h"
+#include "base/options.h"
 #include "base/system.h"
 #include "base/text.h"
 
 namespace dewar {
 
-constinit MonitoringOptions monitoring_options;
-
 namespace {
 
 constexpr Options kDefaults;
-constexpr MonitoringOptions kMonitoringDefaults;
 constexpr Options::Flag kOn = true;
 constexpr Options::Flag kOff = false;
-constexpr Options::Integer kObjectAlignment = 8;
 
 constexpr OptionRow fixed_flag(std::string_view name, const Options::Flag& value, std::string_view help) {
   return {name, OptionType::Flag, &value, OptionOrigin::Default, help};
@@ -32,25 +28,17 @@ constinit OptionRow rows[] = {
 #define OPTION(type, name, initial, help) {#name, OptionType::type, &options.name, OptionOrigin::Default, help},
 #include "base/options.def"
 #undef OPTION
-#define OPTION(type, name, initial, help) \
-  {#name, OptionType::type, &monitoring_options.name, OptionOrigin::Default, help},
-#include "base/monitoring_options.def"
-#undef OPTION
     fixed_flag("UseCompressedOops", kOn, "References are 32 bits wide"),
     fixed_flag("UseCompressedClassPointers", kOn, "A header names its class in under 32 bits"),
     fixed_flag("CompactStrings", kOn, "Latin-1 strings take a byte for each character"),
     fixed_flag("UseShenandoahGC", kOff, "Not implemented"),
     fixed_flag("UseZGC", kOff, "Not implemented"),
-    {"ObjectAlignmentInBytes", OptionType::Integer, &kObjectAlignment, OptionOrigin::Default, "Alignment of objects"},
 };
 
 // The default of each row of options.def; those rows come first.
 constexpr const void* kDefaultValues[] = {
 #define OPTION(type, name, initial, help) &kDefaults.name,
 #include "base/options.def"
-#undef OPTION
-#define OPTION(type, name, initial, help) &kMonitoringDefaults.name,
-#include "base/monitoring_options.def"
 #undef OPTION
 };
 constexpr std::span<OptionRow> kOwnRows(rows, std::size(kDefaultValues));
@@ -64,8 +52,6 @@ constexpr Range kRanges[] = {
 #define OPTION(type, name, initial, help)
 #define RANGE(name, least, most) {&options.name, least, most},
 #include "base/options.def"
-#define RANGE(name, least, most) {&monitoring_options.name, least, most},
-#include "base/monitoring_options.def"
 #undef OPTION
 };
 
@@ -175,7 +161,6 @@ std::optional<double> parse_decimal(std::string_view text) {
 
 void reset_options() {
   options = kDefaults;
-  monitoring_options = kMonitoringDefaults;
   for (OptionRow& row : kOwnRows) row.origin = OptionOrigin::Default;
 }
 

@@ -6,7 +6,8 @@
 
 namespace dewar {
 
-// Written while the arguments are parsed and while the heap is sized; constant afterwards.
+// Written while the arguments are parsed and while the heap is sized; constant afterwards, but for the manageable
+// ones, which change_option() writes inside a pause.
 struct Options {
   using Flag = bool;
   using Integer = int64_t;

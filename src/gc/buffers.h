@@ -36,7 +36,7 @@ inline size_t wanted_buffer_size(const Mutator& mutator, size_t largest) {
 
 inline void retire_buffer(Mutator& mutator) {
   write_gap(mutator.top, mutator.buffer_end);
-  mutator = {.next_buffer_size = align_down(mutator.next_buffer_size / 2, kObjectAlignment),
+  mutator = {.next_buffer_size = align_down(mutator.next_buffer_size / 2, object_alignment),
              .retired_bytes = mutator.allocated_bytes()};
 }
 

@@ -67,7 +67,7 @@ class CardedSpace : public Space {
     for (uintptr_t address = address_of(expand(starts_.entry(run.start))); address < run.end();) {
       auto* object = pointer_to<Object>(address);
       if (object->class_id() == 0) [[unlikely]] {
-        address += size_t{object->hash} * kObjectAlignment;
+        address += gap_size(object);
         continue;
       }
       const Class& klass = *object->klass();

@@ -62,7 +62,7 @@ Block Collector::take_object(size_t bytes, size_t spared) {
 
 // Under regions, no humongous object fits in a buffer.
 size_t Collector::largest_buffer() const {
-  const size_t share = align_down(eden_capacity_ / 32, kObjectAlignment);
+  const size_t share = align_down(eden_capacity_ / 32, object_alignment);
   return limits_.region_size != 0 ? std::min(share, limits_.region_size / 4) : share;
 }
 

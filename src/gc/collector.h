@@ -18,7 +18,8 @@ enum Pool : uint8_t { kEdenPool, kSurvivorPool, kOldPool, kPoolCount };
 struct Pause {
   Collection kind;
   CollectionCause cause;
-  size_t waiting;  // The size of the object that did not fit, or 0.
+  std::string_view stated_cause;  // A tool's.
+  size_t waiting;                 // The size of the object that did not fit, or 0.
   PauseTime time;
 
   // From prepare().

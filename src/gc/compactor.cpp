@@ -31,8 +31,8 @@ class Slide {
     for (uintptr_t address = used.start, next = destination; address < used.end(); address += kCellSpan) {
       const uint64_t cell = marks_.cell(address);
       if (cell == 0) continue;
-      if (address + kCellSpan > first_gap_) destination_of(address) = next >> kReferenceShift;
-      next += std::popcount(cell) * kObjectAlignment;
+      if (address + kCellSpan > first_gap_) destination_of(address) = next >> reference_shift;
+      next += std::popcount(cell) * kWordSize;
     }
     for (uintptr_t start = used.start; (start = marks_.next_set(start, used.end())) < used.end();) {
       const uintptr_t end = boundary_from(align_up(start + kChunkSize, kCardSize), used.end());
@@ -64,7 +64,7 @@ class Slide {
       }
       const bool opens_region = is_humongous || destination + live > next_region(destination);
       if (opens_region) destination = next_region(destination);
-      destination_of(start) = (destination - live_before(start)) >> kReferenceShift;
+      destination_of(start) = (destination - live_before(start)) >> reference_shift;
       if (opens_region || chunks.size() == earlier_chunks || chunks.back().live_bytes >= kChunkSize) {
         chunks.push_back({start, end, destination, 0});
       }
@@ -77,9 +77,9 @@ class Slide {
   }
 
   [[gnu::always_inline]] void adjust(HeapReference& slot) const {
-    const uintptr_t address = address_of(expand(slot));
+    const uintptr_t address = uintptr_t{std::to_underlying(slot)} << shift_;
     if (address < first_gap_) return;
-    slot = static_cast<HeapReference>(destination_of(address) + (live_before(address) / kObjectAlignment));
+    slot = static_cast<HeapReference>(destination_of(address) + (live_before(address) >> shift_));
   }
   void adjust(Object*& root) const {
     if (address_of(root) < first_gap_) return;  // A store would copy a page of the snapshot.
@@ -117,7 +117,7 @@ class Slide {
   }
   // In the same cell.
   [[nodiscard, gnu::always_inline]] size_t live_before(uintptr_t address) const {
-    return __builtin_popcountll(marks_.cell(address) & (MarkBitmap::bit(address) - 1)) * kObjectAlignment;
+    return __builtin_popcountll(marks_.cell(address) & (MarkBitmap::bit(address) - 1)) * kWordSize;
   }
 
   // The first address from this card on that is known to be inside no live object.
@@ -146,6 +146,7 @@ class Slide {
   uintptr_t old_top_;
   uintptr_t first_gap_;  // Nothing below it moves.
   BlockStarts starts_;
+  int shift_ = reference_shift;
 };
 
 // Chunks are claimed in order and wait only for earlier ones, so the earliest unfinished one never waits.

@@ -29,7 +29,7 @@ void SpaceEnd::finish(Region taken, uintptr_t top) {
 }
 
 Lane CopyBuffers::make_room(uintptr_t top, size_t bytes) {
-  const size_t needed = bytes + kSlack;
+  const size_t needed = align_up(bytes + kSlack, object_alignment);
   open_.top = top;
   std::swap(open_, spare_);
   if (open_.room() < needed) {

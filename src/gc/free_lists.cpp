@@ -43,7 +43,7 @@ Region FreeListSpace::carve(Hole& hole, size_t wanted) {
 void FreeListSpace::list_hole(Region hole) {
   if (hole.size < kSmallestHole) return;
   lists_[list_for(hole.size)].push_back(
-      {compress(pointer_to<Object>(hole.start)), static_cast<uint32_t>(hole.size / kObjectAlignment)});
+      {compress(pointer_to<Object>(hole.start)), static_cast<uint32_t>(hole.size >> reference_shift)});
   free_bytes_ += hole.size;
 }
 

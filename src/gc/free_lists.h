@@ -32,12 +32,12 @@ class FreeListSpace final : public SweptSpace {
  private:
   struct Hole {
     HeapReference start;
-    uint32_t words;
+    uint32_t shifted_size;
 
-    [[nodiscard]] Region region() const { return {address_of(expand(start)), words * kObjectAlignment}; }
+    [[nodiscard]] Region region() const { return {address_of(expand(start)), size_t{shifted_size} << reference_shift}; }
   };
   // List n holds the holes of at least 2^n bytes, and less than twice that.
-  static constexpr size_t kLists = 36;
+  static constexpr size_t kLists = 39;
 
   Hole* find_hole(size_t least, size_t smallest_hole);
   Region carve(Hole& hole, size_t wanted);

@@ -12,20 +12,25 @@ constexpr size_t kImageReserve = 64 * kMiB;
 }  // namespace
 
 bool Generations::reserve(const HeapLimits& limits) {
-  uintptr_t next = kHeapRegion.start;
+  const Region whole = heap_region(object_alignment);
+  uintptr_t next = whole.start;
   const auto carve = [&](size_t bytes) {
     const Region region{next, align_up(bytes + Space::kOverrun, kHugePageSize)};
     next = region.end();
     return region;
   };
-  if (limits.maximum > kHeapRegion.size) return false;
+  if (limits.maximum > whole.size) return false;
   // The run that makes a snapshot has none, and its old space takes that place.
   const Region for_image = options.DumpSnapshot.empty() ? carve(kImageReserve) : Region{next, 0};
   const Region for_old = carve(limits.maximum + limits.overflow);
-  const Region for_low = carve(limits.survivor_for(limits.largest_eden));
+  const Region for_low = carve(limits.survivor_for(limits.largest_eden) + Space::kOverrun);
   const Region for_eden = carve(limits.largest_eden);
   const Region for_high = carve(for_low.size - Space::kOverrun);
-  if (next > kHeapRegion.end() || !map_memory_at({kHeapRegion.start, next - kHeapRegion.start})) return false;
+  if (next > whole.end() || !map_memory_at({whole.start, next - whole.start})) return false;
+  const uintptr_t cards_end = address_of(&card_of(pointer_to<void>(next)));
+  if (cards_end > kCardTableRegion.end()) {
+    if (!map_memory_at({kCardTableRegion.end(), cards_end - kCardTableRegion.end()})) return false;
+  }
 
   survivor_spaces_[0].place(for_low, kHugePageSize);
   eden.place(for_eden, kHugePageSize);

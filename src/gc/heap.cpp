@@ -40,6 +40,7 @@ struct Heap {
   // Written inside pauses.
   CollectorUsage young{};
   CollectorUsage full{};
+  CollectorUsage cycles{};
   uint64_t collections = 0;  // Those that emptied Eden.
   int64_t last_full_end = 0;
   std::array<PoolHistory, gc::kPoolCount> pools{};
@@ -52,11 +53,13 @@ Heap* the_heap = nullptr;
 void count(Heap& heap, const gc::Pause& pause) {
   const bool is_young = pause.kind == Collection::Young;
   // As in HotSpot, CMS counts a cycle as an old collection, and G1 counts only full ones.
-  if (pause.kind == Collection::InitialMark || (pause.kind == Collection::Remark && options.UseG1GC)) return;
-  CollectorUsage& usage = is_young ? heap.young : heap.full;
+  const bool is_uncounted =
+      pause.kind == Collection::InitialMark || (pause.kind == Collection::Remark && options.UseG1GC);
+  CollectorUsage& usage = is_uncounted ? heap.cycles : is_young ? heap.young : heap.full;
   ++usage.collections;
   usage.total_nanoseconds += pause.time.nanoseconds();
-  if (pause.kind == Collection::Remark) return;
+  usage.last_cause = heap.log.describe_cause(pause);
+  if (!is_young && !pause.is_full()) return;
   ++heap.collections;
   if (!is_young) store_relaxed(heap.last_full_end, pause.time.end);
   // The old pool comes last.
@@ -78,14 +81,18 @@ void call_background_thread(Heap& heap, const gc::Pause& pause, size_t used_befo
 }
 
 // Inside a pause. Also does whatever the collector says must follow.
-void collect(Heap& heap, Collection kind, CollectionCause cause, size_t waiting) {
+void collect(Heap& heap, Collection kind, CollectionCause cause, size_t waiting, std::string_view stated_cause = {}) {
   gc::Collector& collector = heap.collector;
   heap.host.for_each_mutator([](Mutator& mutator) { gc::retire_buffer(mutator); });
   if (options.VerifyHeap) collector.verify("before a collection");
   for (size_t index = 0; index < heap.pools.size(); ++index) heap.pools[index].peak_used = pool_usage(index).peak_used;
 
   const size_t used_before = collector.used();
-  gc::Pause pause{.kind = kind, .cause = cause, .waiting = waiting, .time = {.start = monotonic_nanoseconds()}};
+  gc::Pause pause{.kind = kind,
+                  .cause = cause,
+                  .stated_cause = stated_cause,
+                  .waiting = waiting,
+                  .time = {.start = monotonic_nanoseconds()}};
   collector.prepare(pause);
   heap.log.pause_starts(pause);
   collector.collect(pause);
@@ -172,7 +179,7 @@ size_t pace_stress(Heap& heap, Mutator& mutator, size_t bytes) {
 Object* allocate_without_collecting(Heap& heap, Mutator& mutator, size_t bytes, size_t ahead, size_t spared) {
   const size_t tenured_from = heap.collector.pretenured_size();
   const bool may_use_buffer = bytes < tenured_from && options.UseTLAB;
-  ahead = std::min(ahead, align_down(tenured_from - 1, kObjectAlignment));  // Inline allocation makes no such test.
+  ahead = std::min(ahead, align_down(tenured_from - 1, object_alignment));  // Inline allocation makes no such test.
   if (may_use_buffer && bytes <= gc::buffer_room(mutator)) return gc::allocate_in_buffer(mutator, bytes, ahead);
 
   const size_t wanted = gc::wanted_buffer_size(mutator, heap.collector.largest_buffer());
@@ -198,7 +205,7 @@ Object* allocate_without_collecting(Heap& heap, Mutator& mutator, size_t bytes, 
 // Leaves `spared` bytes free.
 Object* allocate(Mutator& mutator, size_t bytes, size_t spared) {
   Heap& heap = *the_heap;
-  DCHECK(bytes != 0 && bytes % kObjectAlignment == 0);
+  DCHECK(bytes != 0 && bytes % object_alignment == 0);
   const size_t ahead = options.StressGC ? pace_stress(heap, mutator, bytes) : gc::kZeroedPiece;
   // Memory is taken only outside the pause, so that no later pause can find an object without a header.
   for (bool may_fit = true; may_fit;) {
@@ -212,6 +219,8 @@ Object* allocate(Mutator& mutator, size_t bytes, size_t spared) {
 }
 
 }  // namespace
+
+size_t alignment() { return gc::choose_alignment(); }
 
 std::expected<void, std::string> initialize(Host& host) {
   gc::may_start_threads();  // The first call notes which process this is.
@@ -230,6 +239,7 @@ std::expected<void, std::string> initialize(Host& host) {
                       .log = gc::PauseLog(*collector),
                       .young = {.name = names.young_collector, .collects_old = false},
                       .full = {.name = names.old_collector, .collects_old = true},
+                      .cycles = {.name = composition->is_concurrent() ? names.title : ""},
                       .last_full_end = monotonic_nanoseconds()};
   return the_heap->log.open();
 }
@@ -256,9 +266,9 @@ Object* allocate_with_reserve(Mutator& mutator, size_t bytes) { return allocate(
 
 void retire(Mutator& mutator) { gc::retire_buffer(mutator); }
 
-void collect_fully(Mutator& mutator, CollectionCause cause) {
+void collect_fully(Mutator& mutator, CollectionCause cause, std::string_view stated_cause) {
   const Collection kind = cause == CollectionCause::MetadataExhausted ? Collection::FullClearingSoft : Collection::Full;
-  the_heap->host.pause(mutator, [&] { collect(*the_heap, kind, cause, 0); });
+  the_heap->host.pause(mutator, [&] { collect(*the_heap, kind, cause, 0, stated_cause); });
 }
 
 bool has_pending_references() { return load_relaxed(gc::References::pending()) != nullptr; }
@@ -297,5 +307,11 @@ PoolUsage pool_usage(size_t index) {
 
 size_t collector_count() { return 2; }
 CollectorUsage collector_usage(size_t index) { return index == 0 ? the_heap->young : the_heap->full; }
+CollectorUsage cycle_usage() { return the_heap->cycles; }
+
+size_t worker_count() {
+  const gc::Composition& composition = the_heap->collector.composition();
+  return std::max(composition.young_workers, composition.full_workers);
+}
 
 }  // namespace dewar::heap

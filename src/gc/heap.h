@@ -65,6 +65,7 @@ class Host {
 enum class CollectionCause : uint8_t {
   Allocation,
   Explicit,
+  Tool,
   MetadataThreshold,
   MetadataExhausted,
   Stress,
@@ -82,10 +83,13 @@ struct CollectorUsage {
   uint64_t collections;
   int64_t total_nanoseconds;
   bool collects_old;
+  std::string_view last_cause;  // In HotSpot's words.
 };
 
 namespace heap {
 
+// That which objects will have. It may be asked before initialize().
+size_t alignment();
 // Sizes the heap from `options`, and writes the sizes it chose back. The error is the text to print.
 std::expected<void, std::string> initialize(Host& host);
 
@@ -95,8 +99,10 @@ Object* allocate_slowly(Mutator& mutator, size_t bytes);
 // For a thread that is ending.
 void retire(Mutator& mutator);
 
-// Collects everything that is dead at the call, and unloads classes.
-void collect_fully(Mutator& mutator, CollectionCause cause);
+// Collects everything that is dead at the call, and unloads classes. A tool states its cause, for logs and beans.
+void collect_fully(Mutator& mutator, CollectionCause cause, std::string_view stated_cause = {});
+// The same by a concurrent cycle, if the collector has them. The caller waits for it only if it is `Explicit`.
+void collect_concurrently(Mutator& mutator, CollectionCause cause);
 
 // Concurrent phases, and giving back the memory of an idle program.
 [[noreturn]] void work_in_background(Mutator& mutator);
@@ -128,6 +134,9 @@ size_t pool_count();
 PoolUsage pool_usage(size_t index);
 size_t collector_count();
 CollectorUsage collector_usage(size_t index);
+// The pauses of concurrent cycles that no collector above counts.
+CollectorUsage cycle_usage();
+size_t worker_count();
 
 }  // namespace heap
 }  // namespace dewar

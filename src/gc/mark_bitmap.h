@@ -17,7 +17,7 @@ namespace dewar::gc {
 class MarkBitmap {
  public:
   static constexpr size_t kBitsPerCell = 64;
-  static constexpr size_t kCellSpan = kBitsPerCell * kObjectAlignment;  // Bytes of heap.
+  static constexpr size_t kCellSpan = kBitsPerCell * kWordSize;  // Bytes of heap.
 
   [[nodiscard]] bool reserve(Region covered) {
     if (!memory_.reserve((covered.size / kCellSpan + 1) * sizeof(uint64_t))) return false;
@@ -29,7 +29,7 @@ class MarkBitmap {
   [[nodiscard]] uint64_t& cell(uintptr_t address) const {
     return *pointer_to<uint64_t>(biased_cells_ + (address / kCellSpan * sizeof(uint64_t)));
   }
-  static uint64_t bit(uintptr_t address) { return uint64_t{1} << (address / kObjectAlignment % kBitsPerCell); }
+  static uint64_t bit(uintptr_t address) { return uint64_t{1} << (address / kWordSize % kBitsPerCell); }
 
   [[nodiscard]] bool has(uintptr_t address) const { return (load_relaxed(cell(address)) & bit(address)) != 0; }
   void add(uintptr_t address) const { cell(address) |= bit(address); }
@@ -41,7 +41,7 @@ class MarkBitmap {
   // With `kShared`, other threads may be adding to the same cells.
   template <bool kShared>
   void add_range(uintptr_t start, uintptr_t end) const {
-    const uintptr_t last = end - kObjectAlignment;
+    const uintptr_t last = end - kWordSize;
     uint64_t bits = -bit(start);
     uint64_t* current = &cell(start);
     for (const uint64_t* last_cell = &cell(last); current != last_cell; ++current) {
@@ -55,7 +55,7 @@ class MarkBitmap {
   [[nodiscard]] COUNTS_BITS size_t marked_bytes(Region range) const {
     size_t words = 0;
     for (uintptr_t at = range.start; at < range.end(); at += kCellSpan) words += __builtin_popcountll(cell(at));
-    return words * kObjectAlignment;
+    return words * kWordSize;
   }
 
   // Each gives `limit` if there is none before it.
@@ -76,7 +76,7 @@ class MarkBitmap {
     uint64_t wanted = -bit(from);
     for (uintptr_t base = align_down(from, kCellSpan); base < limit; base += kCellSpan) {
       const uint64_t bits = (cell(base) ^ inversion) & wanted;
-      if (bits != 0) return std::min(base + (std::countr_zero(bits) * kObjectAlignment), limit);
+      if (bits != 0) return std::min(base + (std::countr_zero(bits) * kWordSize), limit);
       wanted = ~uint64_t{0};
     }
     return limit;

@@ -188,7 +188,7 @@ ConcurrentMarker* snapshot_marker = nullptr;
 
 bool Marker::reserve(const Generations& spaces, size_t most_workers) {
   // An object is pushed at most once.
-  const size_t most_objects = spaces.old.reserved().size / kObjectAlignment;
+  const size_t most_objects = spaces.old.reserved().size / kWordSize;
   return marks_.reserve(spaces.movable_region()) && stacks_.reserve(most_workers, most_objects);
 }
 
@@ -206,7 +206,7 @@ void Marker::clear() {
 
 bool ConcurrentMarker::reserve(const Generations& spaces) {
   old_ = spaces.old.reserved();
-  return log_.reserve(old_.size / kObjectAlignment * sizeof(HeapReference));
+  return log_.reserve(old_.size / kWordSize * sizeof(HeapReference));
 }
 
 void ConcurrentMarker::revisit_reference(Object* reference) {

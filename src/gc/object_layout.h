@@ -76,9 +76,10 @@ template <typename Visit>
                [&](Object* reference) { visit(Slots::at(reference, offset_of(KnownField::Reference_referent), 1)); });
 }
 
-// Unused memory between objects is a header with no class, whose hash is its size in words.
+// Unused memory between objects is a header with no class, whose hash is its size, shifted like a reference.
 inline void write_gap(uintptr_t start, uintptr_t end) {
-  if (start != end) *pointer_to<Object>(start) = {0, static_cast<uint32_t>((end - start) / kObjectAlignment)};
+  if (start != end) *pointer_to<Object>(start) = {0, static_cast<uint32_t>((end - start) >> reference_shift)};
 }
+inline size_t gap_size(const Object* gap) { return size_t{gap->hash} << reference_shift; }
 
 }  // namespace dewar::gc

@@ -93,13 +93,15 @@ std::string_view PauseLog::describe_cause(const Pause& pause) const {
   const bool has_regions = is_family(Family::GarbageFirst);
   switch (pause.cause) {
     case CollectionCause::Allocation:
-      if (!has_regions || pause.is_full()) return "Allocation Failure";
+      if (!has_regions) return "Allocation Failure";
+      if (pause.is_full()) return "G1 Compaction Pause";
       return pause.waiting >= collector_.pretenured_size() ? "G1 Humongous Allocation" : "G1 Evacuation Pause";
     case CollectionCause::Explicit: return "System.gc()";
+    case CollectionCause::Tool: return pause.stated_cause;
     case CollectionCause::MetadataThreshold: return "Metadata GC Threshold";
     case CollectionCause::MetadataExhausted: return "Metadata GC Clear Soft References";
     case CollectionCause::Stress: return "Stress";
-    case CollectionCause::Remark: return "CMS Final Remark";
+    case CollectionCause::Remark: return has_regions ? "No GC" : "CMS Final Remark";
     case CollectionCause::Idle: return has_regions ? "G1 Periodic Collection" : "Ergonomics";
   }
   fatal("unknown cause of collection");

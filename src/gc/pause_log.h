@@ -25,6 +25,7 @@ class PauseLog {
   void pause_ends(const Pause& pause);
   void sweep_ends();
   void summarize() const;
+  [[nodiscard]] std::string_view describe_cause(const Pause& pause) const;
 
  private:
   struct Amount {
@@ -42,7 +43,6 @@ class PauseLog {
   [[nodiscard]] bool is_wanted() const;
   [[nodiscard]] bool is_family(Family family) const { return collector_.composition().family == family; }
   [[nodiscard]] Moment now() const;
-  [[nodiscard]] std::string_view describe_cause(const Pause& pause) const;
   [[nodiscard]] std::string title_of(const Pause& pause) const;
   [[nodiscard]] std::string age_table(const Survival& survival, bool is_classic) const;
 

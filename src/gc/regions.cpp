@@ -87,7 +87,7 @@ void RegionSpace::set_interest(size_t index, Interest interest) {
 
 size_t RegionSpace::growth_for(size_t bytes) {
   const Locked locked(lock_);
-  return find_free(regions_for(bytes)) != kNone ? align_up(bytes, region_size()) : kHeapRegion.size;
+  return find_free(regions_for(bytes)) != kNone ? align_up(bytes, region_size()) : space_.reserved().size;
 }
 
 Block RegionSpace::take_object(size_t bytes) {

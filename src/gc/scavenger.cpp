@@ -20,7 +20,7 @@ constexpr size_t kStripe = 256 * kKiB;  // Of the old space, whose cards one wor
 using SlotPool = WorkPool<HeapReference*>;
 
 uint32_t bits_of(HeapReference reference) { return static_cast<uint32_t>(reference); }
-uint32_t bits_at(uintptr_t address) { return static_cast<uint32_t>(address >> kReferenceShift); }
+uint32_t bits_at(uintptr_t address) { return static_cast<uint32_t>(address >> reference_shift); }
 uint64_t& header_word(Object* object) { return object->field<uint64_t>(0); }
 
 // May read and write a little beyond the end, which spares most objects a loop.
@@ -257,7 +257,7 @@ class alignas(kCacheLine) Worker final : public Trace {
     constexpr size_t kLargestBacklog = 1024;
     Scavenge& scavenge = baggage_.scavenge;
     const Region carded = scavenge.carded;
-    const size_t stripe = kShared ? kStripe : kHeapRegion.size;
+    const size_t stripe = kShared ? kStripe : scavenge.spaces.old.reserved().size;
     for (size_t offset = 0; (offset = fetch_add(scavenge.next_stripe, stripe)) < carded.size;) {
       const Region range{carded.start + offset, std::min(stripe, carded.size - offset)};
       scavenge.spaces.old.for_each_dirty_run(range, CardedSpace::Cards::Clean, [&](Region run) {
@@ -351,7 +351,7 @@ Survival Scavenger::collect(Host& host, Generations& spaces, References& referen
   const bool is_shared = workers.count() > 1;
   const size_t fair_share = align_down(plan.survivor_size / (8 * workers.count()), kCacheLine);
   SpaceEnd survivors;
-  survivors.open({to.start(), plan.survivor_size + CopyBuffers::kSlack}, nullptr);
+  survivors.open({to.start(), plan.survivor_size + Space::kOverrun}, nullptr);
   // A worker that is alone takes all that there is, and so leaves no gaps.
   Scavenge scavenge{.host = host,
                     .spaces = spaces,

@@ -25,18 +25,19 @@ constexpr int kIdleWindowsToShrink = 6;
 constexpr size_t kFirstHeadroom = 24 * kMiB;
 constexpr size_t kSmallestHeadroom = 8 * kMiB;
 constexpr size_t kSmallestHeap = 2 * kMiB;
-// The rest of the region is for the young generation, and for the image space and the gaps between spaces.
-constexpr size_t kLargestHeap = kHeapRegion.size - std::min(kHeapRegion.size / 2, 2 * kGiB);
+constexpr size_t kLargestAlignment = 64;
 constexpr size_t kBesideGenerations = 128 * kMiB;
-constexpr size_t kRegionOverflow = kHeapRegion.size / 24;
+constexpr size_t kRegionOverflow = kHeapRegion.size / 60;
 constexpr int64_t kConcurrentPauseMillis = 10;
 constexpr size_t kSmallestEden = 64 * kKiB;
 constexpr size_t kAdaptiveSurvivorRatio = 4;
 
 double real(auto value) { return static_cast<double>(value); }
 
-size_t largest_heap(const Composition& composition) {
-  return composition.may_overflow() ? kLargestHeap / 7 * 6 : kLargestHeap;
+// The rest of the region is for the young generation, and for the image space and the gaps between spaces.
+size_t largest_heap(size_t alignment) {
+  const size_t region = heap_region(alignment).size;
+  return region - std::min(region / 2, alignment / kWordSize * 2 * kGiB);
 }
 
 size_t default_maximum(size_t largest) {
@@ -51,8 +52,8 @@ size_t default_maximum(size_t largest) {
 }
 
 // -Xmx is a ceiling, and few programs that are given a huge one come near it: they start with the highest there is.
-size_t fit_heap_region(size_t asked, const Composition& composition) {
-  const size_t granted = std::min(asked, largest_heap(composition));
+size_t fit_heap_region(size_t asked) {
+  const size_t granted = std::min(asked, largest_heap(object_alignment));
   if (granted < asked) {
     warn_about_option(format("a heap of {} MB is beyond the reach of 32-bit references; the ceiling is {} MB",
                              asked / kMiB, granted / kMiB));
@@ -68,7 +69,7 @@ size_t choose_region_size(size_t maximum) {
 }
 
 void choose_young_limits(HeapLimits& limits, const Composition& composition) {
-  const size_t beside_heap = kHeapRegion.size - kBesideGenerations - limits.maximum;
+  const size_t beside_heap = heap_region(object_alignment).size - kBesideGenerations - limits.maximum;
   const size_t young_room = composition.may_overflow() ? (beside_heap - kRegionOverflow) / 3 : beside_heap;
   const bool has_classic_family = composition.is_named && composition.family != Family::GarbageFirst;
   const bool is_heap_fixed = align_up(limits.initial, kHugePageSize) >= limits.maximum;
@@ -110,8 +111,26 @@ double work_of(size_t copied_bytes, size_t cards) { return real(copied_bytes + (
 
 }  // namespace
 
+// A wider heap leaves room below it for its card table.
+Region heap_region(size_t alignment) {
+  return alignment == kWordSize ? kHeapRegion : Region{4 * kGiB, (alignment - 1) * 4 * kGiB};
+}
+
+size_t choose_alignment() {
+  size_t alignment = std::bit_ceil<size_t>(options.ObjectAlignmentInBytes);
+  const size_t asked = std::max(options.MaxHeapSize, options.InitialHeapSize);
+  while (asked > largest_heap(alignment) && alignment < kLargestAlignment) alignment *= 2;
+  return alignment;
+}
+
 std::expected<HeapLimits, std::string> choose_heap_limits(const Composition& composition) {
-  const size_t asked = options.MaxHeapSize != 0 ? options.MaxHeapSize : default_maximum(largest_heap(composition));
+  if (!std::has_single_bit<uint64_t>(options.ObjectAlignmentInBytes)) {
+    return std::unexpected(format("ObjectAlignmentInBytes ({}) must be power of 2", options.ObjectAlignmentInBytes));
+  }
+  object_alignment = choose_alignment();
+  reference_shift = std::countr_zero(object_alignment);
+  options.ObjectAlignmentInBytes = static_cast<int64_t>(object_alignment);
+  const size_t asked = options.MaxHeapSize != 0 ? options.MaxHeapSize : default_maximum(largest_heap(object_alignment));
   if (asked < kSmallestHeap) return std::unexpected("Too small maximum heap");
   if (options.InitialHeapSize != 0 && options.InitialHeapSize < kMiB) return std::unexpected("Too small initial heap");
   if (options.InitialHeapSize > asked) {
@@ -123,8 +142,7 @@ std::expected<HeapLimits, std::string> choose_heap_limits(const Composition& com
                                   options.MinHeapFreeRatio, options.MaxHeapFreeRatio));
   }
 
-  HeapLimits limits{.maximum = align_up(fit_heap_region(asked, composition), kHugePageSize),
-                    .initial = options.InitialHeapSize};
+  HeapLimits limits{.maximum = align_up(fit_heap_region(asked), kHugePageSize), .initial = options.InitialHeapSize};
   if (composition.family == Family::GarbageFirst) {
     limits.region_size = choose_region_size(limits.maximum);
     if (limits.maximum < 2 * limits.region_size) {

@@ -5,6 +5,7 @@
 #include <expected>
 #include <string>
 
+#include "base/address_plan.h"
 #include "gc/composition.h"
 
 namespace dewar::gc {
@@ -28,6 +29,10 @@ struct HeapLimits {
   [[nodiscard]] bool is_young_fixed() const { return smallest_eden == largest_eden; }
 };
 
+// The addresses that references reach.
+Region heap_region(size_t alignment);
+// The least that `options` allow, and whose region holds the heap.
+size_t choose_alignment();
 // From `options`, to which the choices are written back. The error is the text to print.
 std::expected<HeapLimits, std::string> choose_heap_limits(const Composition& composition);
 

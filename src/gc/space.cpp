@@ -58,7 +58,7 @@ void Space::trim(size_t bytes) {
 void for_each_object_in(Region range, FunctionRef<void(Object*)> visit) {
   for (uintptr_t address = range.start; address < range.end();) {
     auto* object = pointer_to<Object>(address);
-    size_t size = size_t{object->hash} * kObjectAlignment;
+    size_t size = gap_size(object);
     if (object->class_id() != 0) {
       if (object->klass() == nullptr) fatal("the heap holds an object of an unknown class");
       size = size_of(object);

@@ -20,7 +20,7 @@ void verify_heap(Host& host, const Generations& spaces, ObjectWalk for_each_obje
   };
   const auto is_valid = [&](const Object* value) {
     const uintptr_t address = address_of(value);
-    return value == nullptr || (whole.contains(address) && address % kObjectAlignment == 0 && starts.has(address));
+    return value == nullptr || (whole.contains(address) && address % object_alignment == 0 && starts.has(address));
   };
 
   for_each_object([&](Object* object) {

@@ -14,9 +14,11 @@ struct alignas(8) Site {
   // `link` is stored last, with release. A site that needs its class initialised has none until that is complete.
   //
   //   op                       record            link
-  //   Get*, Put*               Field             offset, plus kVolatile for a volatile Put, or kReferent for a Get of
-  //   one GetStatic*, PutStatic*   holder's Class    the same New, NewArray, NewMulti  the new Class     size of an
-  //   instance; else 1 CheckCast, InstanceOf    Class             1 LoadConstant*            Root              1
+  //   Get*, Put*               Field             offset, plus kVolatile (a volatile Put) or kReferent (a Get of one)
+  //   GetStatic*, PutStatic*   holder's Class    the same
+  //   New, NewArray, NewMulti  the new Class     size of an instance; else 1
+  //   CheckCast, InstanceOf    Class             1
+  //   LoadConstant*            Root              1
   //   InvokeStatic, Special    selected Method   1
   //   InvokeVirtual, Interface resolved Method   1; or the interface that was named, if the receiver has to be
   //                                              checked against it because it is not the method's holder

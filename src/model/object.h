@@ -16,16 +16,20 @@ inline constexpr ClassId kClassIdLimit = 1U << 22;
 
 inline Near<Class>* class_table() { return pointer_to<Near<Class>>(kClassTableRegion.start); }
 
-inline constexpr int kReferenceShift = 3;
-inline constexpr size_t kObjectAlignment = size_t{1} << kReferenceShift;
+inline constexpr size_t kWordSize = 8;
+
+// Objects start on a word, or further apart in a heap that 32 bits could not reach otherwise. Set once, before the
+// first class is laid out.
+inline int reference_shift = 3;
+inline size_t object_alignment = kWordSize;  // 1 << reference_shift
 
 enum class HeapReference : uint32_t { Null = 0 };
 
 inline HeapReference compress(const Object* object) {
-  return static_cast<HeapReference>(address_of(object) >> kReferenceShift);
+  return static_cast<HeapReference>(address_of(object) >> reference_shift);
 }
 inline Object* expand(HeapReference reference) {
-  return pointer_to<Object>(static_cast<uintptr_t>(reference) << kReferenceShift);
+  return pointer_to<Object>(static_cast<uintptr_t>(reference) << reference_shift);
 }
 
 enum class LockState : uint8_t { Unlocked, Thin, Inflated, Biased };
@@ -64,8 +68,8 @@ struct Array : Object {
   T* elements() {
     return pointer_to<T>(address_of(this) + kDataOffset);
   }
-  static constexpr size_t size_for(size_t length, int element_shift) {
-    return align_up(kDataOffset + (length << element_shift), kObjectAlignment);
+  static size_t size_for(size_t length, int element_shift) {
+    return align_up(kDataOffset + (length << element_shift), object_alignment);
   }
 };
 

@@ -16,18 +16,6 @@ void answer_quit_signal(Thread& thread);
 void note_usage_before_collection();
 void note_collection();
 
-// Tools are told that this thread's collections in this scope have that cause. The rest are failed allocations.
-class ReportedCause {
- public:
-  explicit ReportedCause(std::string_view cause);
-  ~ReportedCause();
-  ReportedCause(const ReportedCause&) = delete;
-  ReportedCause& operator=(const ReportedCause&) = delete;
-
- private:
-  std::string_view outer_;
-};
-
 // Before the VM raises the error. It may end the process.
 void report_out_of_memory(Thread& thread, std::string_view message);
 

@@ -16,18 +16,13 @@ constexpr size_t kMostQueued = 4096;  // A listener that never returns loses the
 [[clang::no_destroy]] std::vector<CollectionRecord> latest;  // By collector.
 [[clang::no_destroy]] std::vector<CollectionRecord> queue;
 std::string_view latest_cause = "No GC";
-constinit thread_local std::string_view current_cause = "Allocation Failure";
 bool is_queueing = false;
 Event queue_changed;
 
 }  // namespace
 
-ReportedCause::ReportedCause(std::string_view cause) : outer_(std::exchange(current_cause, cause)) {}
-ReportedCause::~ReportedCause() { current_cause = outer_; }
-
 void collect_for_tool(Thread& thread, std::string_view cause) {
-  const ReportedCause reported(cause);
-  heap::collect_fully(thread, CollectionCause::Explicit);
+  heap::collect_fully(thread, CollectionCause::Tool, cause);
 }
 
 void note_usage_before_collection() {
@@ -45,7 +40,7 @@ void note_collection() {
     CollectionRecord& record = latest[index];
     if (collector.collections == record.collector.collections) continue;
     const int64_t duration = collector.total_nanoseconds - record.collector.total_nanoseconds;
-    latest_cause = current_cause;
+    latest_cause = collector.last_cause;
     record = {collector, latest_cause, now - duration, now, before, latest_usage};
     if (load_relaxed(is_queueing) && queue.size() < kMostQueued) queue.push_back(record);
   }

@@ -1,6 +1,6 @@
 // The services' share of the Signal Dispatcher. They have no thread until a tool asks, and a short run never meets
 // them.
-#include "base/monitoring_options.h"
+#include "base/options.h"
 #include "base/system.h"
 #include "runtime/service_hooks.h"
 #include "runtime/threads/details.h"
@@ -20,7 +20,7 @@ bool has_come_of_age = false;
 
 int64_t tend_services(Thread& thread) {
   // Under -Xrs, the signal with which a tool asks would end the process.
-  if (!std::exchange(has_started, true) && (monitoring_options.StartAttachListener || options.ReduceSignalUsage)) {
+  if (!std::exchange(has_started, true) && (options.StartAttachListener || options.ReduceSignalUsage)) {
     start_attach_listener(thread);
   }
   if (const int64_t age = uptime_nanoseconds(); age < kInterval) return deadline_after(kInterval - age);

@@ -85,7 +85,7 @@ std::vector<MemoryManager> memory_managers() {
   return managers;
 }
 
-int32_t collector_thread_count() { return 1; }
+int32_t collector_thread_count() { return static_cast<int32_t>(heap::worker_count()); }
 
 MemoryUsage heap_usage() {
   return consistent_usage(options.InitialHeapSize, heap::used_bytes(), heap::committed_bytes(), heap::maximum_bytes());

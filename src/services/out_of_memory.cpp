@@ -9,7 +9,7 @@
 #include <cstring>
 
 #include "base/format.h"
-#include "base/monitoring_options.h"
+#include "base/options.h"
 #include "base/system.h"
 #include "runtime/service_hooks.h"
 #include "runtime/threads/details.h"
@@ -35,9 +35,8 @@ std::string expand(std::string_view pattern) {
 }
 
 std::string dump_path() {
-  const std::string name =
-      format("java_pid{}.hprof{}", getpid(), monitoring_options.HeapDumpGzipLevel != 0 ? ".gz" : "");
-  std::string path = expand(monitoring_options.HeapDumpPath);
+  const std::string name = format("java_pid{}.hprof{}", getpid(), options.HeapDumpGzipLevel != 0 ? ".gz" : "");
+  std::string path = expand(options.HeapDumpPath);
   struct stat status{};
   if (!path.empty() && (stat(path.c_str(), &status) != 0 || !S_ISDIR(status.st_mode))) return path;
   return path + (path.empty() || path.ends_with('/') ? "" : "/") + name;
@@ -45,16 +44,16 @@ std::string dump_path() {
 
 void dump(Thread& thread, std::string_view message) {
   // The collections that have just failed left only what is alive.
-  const HeapDumpRequest request{dump_path(), false, static_cast<int>(monitoring_options.HeapDumpGzipLevel)};
+  const HeapDumpRequest request{dump_path(), false, static_cast<int>(options.HeapDumpGzipLevel)};
   write_output(format("java.lang.OutOfMemoryError: {}\n{}", message, announce_heap_dump(request)));
   write_output(describe_heap_dump(request, dump_heap(thread, request)));
 }
 
 void run_user_commands(Thread& thread, std::string_view message) {
-  std::string words[] = {"/bin/sh", "-c", expand(monitoring_options.OnOutOfMemoryError)};
+  std::string words[] = {"/bin/sh", "-c", expand(options.OnOutOfMemoryError)};
   const BlockedRegion blocked(thread);  // The commands may well attach to this process.
   write_output(format("#\n# java.lang.OutOfMemoryError: {}\n# -XX:OnOutOfMemoryError=\"{}\"\n", message,
-                      monitoring_options.OnOutOfMemoryError));
+                      options.OnOutOfMemoryError));
   write_output(format("#   Executing /bin/sh -c \"{}\"...\n", words[2]));
   char* const arguments[] = {words[0].data(), words[1].data(), words[2].data(), nullptr};
   pid_t shell = 0;
@@ -67,22 +66,21 @@ void run_user_commands(Thread& thread, std::string_view message) {
 }  // namespace
 
 void report_out_of_memory(Thread& thread, std::string_view message) {
-  const bool ends_process = monitoring_options.CrashOnOutOfMemoryError || options.ExitOnOutOfMemoryError;
-  if (!ends_process && !monitoring_options.HeapDumpOnOutOfMemoryError && monitoring_options.OnOutOfMemoryError.empty())
-    return;
+  const bool ends_process = options.CrashOnOutOfMemoryError || options.ExitOnOutOfMemoryError;
+  if (!ends_process && !options.HeapDumpOnOutOfMemoryError && options.OnOutOfMemoryError.empty()) return;
   if (exchange(is_reported, true)) {
     // Were this thread to throw, the program might end in its own way first.
     const BlockedRegion blocked(thread);
     while (ends_process) pause();
     return;
   }
-  if (monitoring_options.HeapDumpOnOutOfMemoryError) dump(thread, message);
-  if (!monitoring_options.OnOutOfMemoryError.empty()) run_user_commands(thread, message);
+  if (options.HeapDumpOnOutOfMemoryError) dump(thread, message);
+  if (!options.OnOutOfMemoryError.empty()) run_user_commands(thread, message);
   if (!ends_process) return;
   withdraw_published_files();
   write_output(format("{} due to java.lang.OutOfMemoryError: {}\n",
-                      monitoring_options.CrashOnOutOfMemoryError ? "Aborting" : "Terminating", message));
-  if (monitoring_options.CrashOnOutOfMemoryError) std::abort();
+                      options.CrashOnOutOfMemoryError ? "Aborting" : "Terminating", message));
+  if (options.CrashOnOutOfMemoryError) std::abort();
   _exit(kExitStatus);
 }
 

@@ -13,6 +13,7 @@
 
 #include "base/format.h"
 #include "base/sizes.h"
+#include "gc/heap.h"
 
 // The linker's name for the start of this library.
 extern "C" const Elf64_Ehdr own_elf_header __asm__("__ehdr_start") __attribute__((visibility("hidden")));
@@ -145,6 +146,7 @@ const Digest& build_identity(const std::string& java_home) {
     add_own_notes(digester);
     add_size_and_start(digester, java_home + "/lib/modules");
     add_size_and_start(digester, java_home + "/release");
+    digester.add_value(heap::alignment());  // Layouts and compiled code depend on it.
     return digester.finish();
   }();
   return identity;

@@ -43,7 +43,7 @@ void Emitter::emit_load() {
       mov(out64().cvt32(), dword[from]);
       // Any load of a referent is unaliased.
       if (node().has(kUnaliased) && !node().has(kNoCardMark)) emit_shading([this] { mov(r10d, out64().cvt32()); });
-      return shl(out(), kReferenceShift);
+      return shl(out(), reference_shift);
     default: return mov(out(), ptr[from]);
   }
 }
@@ -67,7 +67,7 @@ void Emitter::emit_store() {
   } else {
     Location value = placed_->operands[0];
     if (value == kHome || type == BasicType::Reference) load_input(value = kR11, 0);
-    if (type == BasicType::Reference) shr(r11, kReferenceShift);
+    if (type == BasicType::Reference) shr(r11, reference_shift);
     note_possible_fault();
     if (value >= kXmm0) {
       type == BasicType::Double ? movsd(slot, floating(value)) : movss(slot, floating(value));
@@ -106,7 +106,7 @@ void Emitter::emit_atomic() {
   const Location result = placed_->result;
   const auto load_compressed = [&](Location to, size_t position) {
     load_input(to, position);
-    if (is_reference) shr(Reg64(to), kReferenceShift);
+    if (is_reference) shr(Reg64(to), reference_shift);
   };
   if (is_reference) emit_shading([this] { mov(r10d, dword[address()]); });
   lea(r10, ptr[address()]);
@@ -128,7 +128,7 @@ void Emitter::emit_atomic() {
     current.is(Opcode::FetchAdd) ? xadd(ptr[r10], general(result, width)) : xchg(ptr[r10], general(result, width));
   }
   if (!is_reference) return;
-  shl(out(), kReferenceShift);
+  shl(out(), reference_shift);
   emit_card_mark(r10);
 }
 
@@ -162,8 +162,8 @@ void Emitter::emit_allocation() {
   if (has_fixed_size) {
     lea(r10, ptr[object + size]);
   } else {
-    lea(r10, ptr[object + in64(0) * (1 << current.scale) + (Array::kDataOffset + kObjectAlignment - 1)]);
-    and_(r10, -static_cast<int>(kObjectAlignment));
+    lea(r10, ptr[object + in64(0) * (1 << current.scale) + (Array::kDataOffset + object_alignment - 1)]);
+    and_(r10, -static_cast<int>(object_alignment));
   }
   cmp(r10, thread_word(offsetof(Thread, end)));
   jump(slow, Flags::Above);

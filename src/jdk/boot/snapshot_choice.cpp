@@ -10,6 +10,7 @@
 #include "archive/cache/writer.h"
 #include "base/format.h"
 #include "base/options.h"
+#include "gc/heap.h"
 #include "jdk/boot/home.h"
 #include "jdk/boot/snapshot.h"
 #include "jdk/boot/snapshot_state.h"
@@ -38,10 +39,11 @@ const char* objection_of_options() {
 }
 
 void make_snapshot_in_background(const std::string& path) {
-  std::string words[] = {java_home() + "/bin/java", "-Xshare:off", "-XX:DumpSnapshot=" + path};
+  std::string words[] = {java_home() + "/bin/java", "-Xshare:off", "-XX:DumpSnapshot=" + path,
+                         format("-XX:ObjectAlignmentInBytes={}", heap::alignment())};
   run_in_background_writer([&] {
     umask(S_IRWXG | S_IRWXO);
-    char* const arguments[] = {words[0].data(), words[1].data(), words[2].data(), nullptr};
+    char* const arguments[] = {words[0].data(), words[1].data(), words[2].data(), words[3].data(), nullptr};
     char* const no_environment[] = {nullptr};
     // The writer stays, since it holds the folder's lock.
     pid_t dumper = 0;

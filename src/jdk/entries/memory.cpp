@@ -1,7 +1,6 @@
 // Runtime.gc() and the heap's sizes. The library passes these no JNIEnv.
 #include "base/options.h"
 #include "jdk/entry.h"
-#include "runtime/service_hooks.h"
 
 namespace dewar {
 namespace {
@@ -16,7 +15,6 @@ jlong measure(const Measure& body) {
 
 JVM_EXPORT void JVM_GC() {
   if (options.DisableExplicitGC) return;
-  const ReportedCause cause("System.gc()");
   in_vm(env_of(*Thread::current()), [](Thread& thread) { heap::collect_fully(thread, CollectionCause::Explicit); });
 }
 

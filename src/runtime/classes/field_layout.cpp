@@ -114,7 +114,7 @@ void lay_out_instance_fields(Class& klass, KnownClass id) {
   const uint32_t padding = honours_contended && (klass.image->annotations & kContended) != 0 ? kContendedPadding : 0;
   const uint32_t start = klass.super != nullptr ? klass.super->fields_end : sizeof(Object);
   klass.fields_end = place_groups(requests, start + padding) + padding;
-  klass.instance_size = align_up(klass.fields_end, kObjectAlignment);
+  klass.instance_size = align_up(klass.fields_end, object_alignment);
   set_reference_runs(klass, requests);
 }
 

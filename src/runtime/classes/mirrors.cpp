@@ -28,7 +28,7 @@ Throws<Object*> new_mirror(Thread& thread, Class& klass) {
   uint32_t reference_count = 0;
   for (const Field& field : klass.fields) {
     if (!field.is(kStatic)) continue;
-    size = std::max(size, align_up(field.offset + (1U << size_shift(field.type)), kObjectAlignment));
+    size = std::max(size, align_up(field.offset + (1U << size_shift(field.type)), object_alignment));
     if (field.type == BasicType::Reference) ++reference_count;
   }
 

@@ -123,7 +123,6 @@ void keep_alive(const Class* from, const Class* target) {
 size_t metadata_bytes() { return RecordArena::total_held_bytes() + load_relaxed(image_bytes); }
 
 Throws<void> reserve_metadata(Thread& thread, const ClassImage& image) {
-  const ReportedCause reported("Metadata GC Threshold");
   const size_t threshold = options.MetaspaceSize != 0 ? options.MetaspaceSize : kDefaultThreshold;
   if (load_relaxed(unloadable_bytes) > std::max(threshold, 2 * load_relaxed(surviving_bytes))) {
     heap::collect_fully(thread, CollectionCause::MetadataThreshold);

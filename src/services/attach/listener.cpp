@@ -14,7 +14,7 @@
 
 #include "base/files.h"
 #include "base/log.h"
-#include "base/monitoring_options.h"
+#include "base/options.h"
 #include "base/text.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/threads/details.h"
@@ -130,7 +130,7 @@ bool is_attach_requested(Thread& thread) {
 }
 
 bool start_attach_listener(Thread& thread) {
-  if (monitoring_options.DisableAttachMechanism) return false;
+  if (options.DisableAttachMechanism) return false;
   if (!has_thread) {
     has_thread = start_service_thread(thread, "Attach Listener", listen_for_ever).ok();
     if (!has_thread)

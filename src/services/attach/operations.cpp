@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "base/files.h"
-#include "base/monitoring_options.h"
+#include "base/options.h"
 #include "runtime/objects/exceptions.h"
 #include "services/class_histogram.h"
 #include "services/commands/commands.h"
@@ -42,7 +42,7 @@ std::string print_flag(const std::string& name) {
 
 Text load_agent(Thread& thread, const std::string& library, const std::string& is_path,
                 const std::string& agent_options) {
-  if (!monitoring_options.EnableDynamicAgentLoading) {
+  if (!options.EnableDynamicAgentLoading) {
     return "Dynamic agent loading is not enabled. Use -XX:+EnableDynamicAgentLoading to launch target VM.\n";
   }
   return attach_agent(thread, library, is_path == "true", agent_options);

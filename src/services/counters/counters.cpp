@@ -6,7 +6,7 @@
 #include <array>
 
 #include "base/arguments.h"
-#include "base/monitoring_options.h"
+#include "base/options.h"
 #include "base/system.h"
 #include "compiler/compiler.h"
 #include "runtime/classes/loaders.h"
@@ -48,7 +48,7 @@ class Sample {
     static const std::string& version = *new std::string(vm_version());
     static const std::string& arguments = *new std::string(joined_vm_arguments());
     add_text("sun.rt.javaCommand", given_property("sun.java.command"));
-    add_text("sun.rt.jvmCapabilities", monitoring_options.DisableAttachMechanism ? "00" : "10");
+    add_text("sun.rt.jvmCapabilities", options.DisableAttachMechanism ? "00" : "10");
     add_text("java.rt.vmArgs", arguments);
     add_text("java.rt.vmFlags", "");
     add_text("java.property.java.vm.name", kVmName);
@@ -89,12 +89,10 @@ class Sample {
   // jstat's three are young, full and concurrent.
   void add_collectors() {
     constexpr std::string_view kGroups[] = {"sun.gc.collector.0.", "sun.gc.collector.1.", "sun.gc.collector.2."};
-    size_t next_group = 0;
-    for (size_t index = 0; index < heap::collector_count(); ++index) {
-      const CollectorUsage collector = heap::collector_usage(index);
-      if (collector.collects_old) next_group = std::max<size_t>(next_group, 1);
-      if (next_group == std::size(kGroups)) break;
-      const std::string_view group = kGroups[next_group++];
+    for (size_t index = 0; const std::string_view group : kGroups) {
+      const CollectorUsage collector =
+          index < heap::collector_count() ? heap::collector_usage(index++) : heap::cycle_usage();
+      if (collector.name.empty()) continue;
       add(group, "invocations", Events, Rises, static_cast<int64_t>(collector.collections));
       add(group, "time", Ticks, Rises, collector.total_nanoseconds);
     }
@@ -127,7 +125,7 @@ class Sample {
 }  // namespace
 
 bool publish_counters(Thread& thread) {
-  if (!monitoring_options.UsePerfData || monitoring_options.PerfDisableSharedMem) return false;
+  if (!options.UsePerfData || options.PerfDisableSharedMem) return false;
   const Sample sample;
   const BlockedRegion blocked(thread);
   return write_counter_file(sample.counters());
