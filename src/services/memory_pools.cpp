@@ -79,7 +79,9 @@ std::vector<MemoryManager> memory_managers() {
     const CollectorUsage collector = heap::collector_usage(index);
     managers.push_back({.name = collector.name, .collector = collector});
     for (const MemoryPool& pool : pools) {
-      if (collector.collects_old ? pool.is_heap() : pool.is_young()) managers.back().pools.push_back(pool.name);
+      // G1's young collections may be mixed.
+      if (collector.collects_old || options.UseG1GC ? pool.is_heap() : pool.is_young())
+        managers.back().pools.push_back(pool.name);
     }
   }
   return managers;

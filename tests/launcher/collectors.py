@@ -37,6 +37,7 @@ public class Heap {
                 case "step" -> {
                     Runtime runtime = Runtime.getRuntime();
                     sink = new byte[8];
+                    runtime.freeMemory();  // Linking it allocates.
                     long before = runtime.freeMemory();
                     sink = new byte[8];
                     System.out.println("step " + (before - runtime.freeMemory()));

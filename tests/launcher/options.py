@@ -62,6 +62,7 @@ def test_hotspot_tuning_is_accepted(session: Session) -> None:
 
 def test_huge_heap(session: Session) -> None:
     _compile(session, "System.out.println(Runtime.getRuntime().maxMemory() >> 30);")
-    for flags in ("-Xmx31g", "-Xms64g -Xmx64g", "-Xmx1t -Xmn20g"):
-        expect(session.run("java", *flags.split(), "p.Main"), 0, "28\n", "the ceiling is 28672 MB")
+    expect(session.run("java", "-Xmx31g", "p.Main"), 0, "31\n")
+    expect(session.run("java", "-Xms64g", "-Xmx64g", "p.Main"), 0, "64\n")
+    expect(session.run("java", "-Xmx1t", "-Xmn20g", "p.Main"), 0, "236\n", "the ceiling is 241664 MB")
     expect(session.run("java", "-Xmx26g", "-Xmn12g", "p.Main"), 0, "26\n")

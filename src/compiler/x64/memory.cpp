@@ -16,12 +16,13 @@ template <typename Load>
 void Emitter::emit_shading(const Load& load_into_r10) {
   if (barrier_kind() != BarrierKind::CardsAndShading) return;
   auto* done = make<Target>();
-  cmp(qword[kBarrier.shading_word], 0);
-  jump(defer([this, done, load_into_r10] {
+  const Xbyak::RegExp routine(kBarrier.shading_word);
+  cmp(qword[routine], 0);
+  jump(defer([this, done, routine, load_into_r10] {
          load_into_r10();
          push(rdi);
          mov(edi, r10d);
-         call(qword[kBarrier.shading_word]);
+         call(qword[routine]);
          pop(rdi);
          jump(*done);
        }),
