@@ -37,10 +37,10 @@ public class Heap {
                 case "step" -> {
                     Runtime runtime = Runtime.getRuntime();
                     sink = new byte[8];
-                    runtime.freeMemory();  // Linking it allocates.
                     long before = runtime.freeMemory();
                     sink = new byte[8];
-                    System.out.println("step " + (before - runtime.freeMemory()));
+                    long after = runtime.freeMemory();
+                    System.out.println("step " + (before - after));
                 }
                 case "until" -> {
                     while (!Files.readString(Path.of("log")).contains(System.getProperty("text"))) {
