@@ -48,6 +48,9 @@ add_custom_target(jdk_home ALL
           -P "${PROJECT_SOURCE_DIR}/cmake/MakeJdkHome.cmake"
   COMMENT "Checking the JDK home" VERBATIM)
 
+set(javac "${DEWAR_BASE_JDK}/bin/javac" -J-XX:TieredStopAtLevel=1 -Xlint:all,-serial -Werror)
+include(cmake/JShell.cmake)
+
 if(NOT DEWAR_FUZZ)
   add_library(jvm SHARED)
   target_link_libraries(jvm PRIVATE dewar_vm)

@@ -5,6 +5,7 @@
 #include "base/arguments.h"
 #include "gc/access.h"
 #include "jdk/entry.h"
+#include "jdk/jshell/engine.h"
 #include "runtime/classes/linking.h"
 #include "runtime/classes/loaders.h"
 #include "runtime/objects/allocation.h"
@@ -85,6 +86,8 @@ JVM_EXPORT jobject JVM_DefineClassWithSource(JNIEnv* env, const char* name, jobj
   return in_vm(env, [&](Thread& thread) {
     Definition definition = definition_of(loader_of(object_of(loader)), name, bytes, length, domain);
     definition.source = source != nullptr ? source : "__JVM_DefineClass__";
+    const auto replacement = replacement_for_jshell_engine(definition.name, definition.source);
+    if (replacement) definition.file = {reinterpret_cast<const uint8_t*>(replacement->data()), replacement->size()};
     return define_class(thread, definition);
   });
 }

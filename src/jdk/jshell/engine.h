@@ -1,0 +1,13 @@
+// JShell's default engine needs a debugger in the VM that runs the snippets, so Dewar has one of its own.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace dewar {
+
+// The class file to define instead, if this is the JDK's engine.
+std::optional<std::string> replacement_for_jshell_engine(std::string_view class_name, std::string_view source);
+
+}  // namespace dewar
