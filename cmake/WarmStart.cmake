@@ -2,7 +2,6 @@
 set(server "${DEWAR_JDK_HOME}/lib/server")
 set(training_sources "${PROJECT_SOURCE_DIR}/src/archive/training")
 set(training "${PROJECT_BINARY_DIR}/training")
-set(javac "${DEWAR_BASE_JDK}/bin/javac" -J-XX:TieredStopAtLevel=1 -Xlint:all,-serial -Werror)
 set(alone "${CMAKE_COMMAND}" -E env --unset=JAVA_TOOL_OPTIONS --unset=_JAVA_OPTIONS --unset=JDK_JAVA_OPTIONS
   --unset=HOME --unset=XDG_CACHE_HOME LC_ALL=C.UTF-8)
 set(java ${alone} "${DEWAR_JDK_HOME}/bin/java")
@@ -41,19 +40,14 @@ add_custom_command(OUTPUT boot_snapshot.stamp
 
 add_custom_target(warm_start ALL DEPENDS boot_snapshot.stamp)
 
-# What a program's first run finds cached: the common classes of all modules, and code for their hot methods. Each run
-# adds to the file.
+# The base cache's recipe stays in the JDK home too.
 if(NOT DEWAR_CHECKED)
-  set(learn "-XX:CacheFile=${training}/base.cache")
+  set(recipe "${training_sources}/make-base-cache" "${training_sources}/Training.java" "${training}/training.jar")
   add_custom_command(OUTPUT "${server}/base.cache"
-    COMMAND "${CMAKE_COMMAND}" -E rm -f "${training}/base.cache"
-    COMMAND ${alone} "${DEWAR_JDK_HOME}/bin/javac" "-J${learn}" -Xlint:all,-serial -d "${training}/files"
-            "${training_sources}/Training.java"
-    COMMAND ${alone} "${DEWAR_JDK_HOME}/bin/jar" "-J${learn}" --create --file "${training}/files/classes.jar"
-            -C "${training}/classes" .
-    COMMAND ${java} "${learn}" -jar "${training}/training.jar" "${training}/files" modules 10
+    COMMAND "${CMAKE_COMMAND}" -E copy ${recipe} "${server}/training"
+    COMMAND ${alone} sh "${server}/training/make-base-cache" "${training}/base.cache"
     COMMAND "${CMAKE_COMMAND}" -E rename "${training}/base.cache" "${server}/base.cache"
-    DEPENDS boot_snapshot.stamp
+    DEPENDS boot_snapshot.stamp ${recipe}
     COMMENT "Making the base cache" VERBATIM)
   target_sources(warm_start PRIVATE "${server}/base.cache")
 endif()

@@ -42,6 +42,7 @@ struct Listed {
   }
   [[nodiscard]] std::string label() const {
     if (file.kind == CacheFile::Kind::Snapshot) return "(boot snapshot)";
+    if (file.kind == CacheFile::Kind::Base) return "(base cache)";
     if (file.kind == CacheFile::Kind::Unfinished) return "(unfinished)";
     if (entries.state() == FileState::Untrusted) return "(not used: another user could have written it)";
     if (entries.state() == FileState::Unreadable) return "(unreadable)";

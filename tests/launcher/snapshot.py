@@ -11,6 +11,7 @@ from harness.processes import Failure, Outcome
 from harness.sessions import Session, expect
 
 _SNAPSHOT = "lib/server/boot.snapshot"
+_BASE_CACHE = "lib/server/base.cache"
 
 _SURROUNDINGS = """
 import java.io.File;
@@ -251,11 +252,17 @@ def test_made_again_for_an_updated_jdk(session: Session) -> None:
     text = release.read_text()
     release.unlink()
     release.write_text(text + 'UPDATE="1"\n')
+    has_base = (session.jdk.home / _BASE_CACHE).exists()  # Only the release build has.
+    if has_base:
+        (copy.jdk.home / _BASE_CACHE).symlink_to(session.jdk.home / _BASE_CACHE)
     cache = {"XDG_CACHE_HOME": str(session.directory / "cache")}
     expect(copy.run("java", "-Xlog:cache", "Main", environment=cache), 0, "made for another JDK")
     with open(session.directory / "cache/dewar/lock") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # The writer holds it until it has finished.
         expect(copy.run("java", "-Xshare:on", "Main", environment=cache), 0, "Hello 0")
+        assert [path.stat().st_mode & 0o777 for path in session.directory.glob("cache/dewar/*.base")] == [0o600] * has_base
+        compiling = copy.run("javac", "-J-Xlog:cache=debug", "Main.java", environment=cache).require_success()
+        assert ("code installed" in compiling.stdout) == has_base, "no stored code came from the new base cache"
         (own,) = (session.directory / "cache/dewar").glob("*.snapshot")
         if own.stat().st_mode & 0o077:
             raise Failure(f"{own} is not private")

@@ -105,18 +105,20 @@ void open_cache(const std::string& java_home) {
   if (!options.UseSharedSpaces) return;
   run->program = name_program();
   if (!options.CacheFile.empty()) {
-    the_store = new Store(std::string(options.CacheFile), "", this_build());
+    the_store = new Store(std::string(options.CacheFile), "", "", this_build());
   } else {
     std::string path;
+    std::string remade_base;
     if (auto folder = user_cache_folder(FolderUse::Write)) {
       run->folder = std::move(*folder);
       run->is_warming = secure_getenv(kWarmingVariable) != nullptr;
       const Digest name = Digester().add(run->program).add_value(this_build()).finish();
       path = format("{}/{:016x}{}", run->folder, name.words[0], kProgramSuffix);
+      remade_base = remade_file(run->folder, kBaseSuffix);
     } else {
       LOG(Info, Cache, "No cache folder is used: {}", folder.error());
     }
-    the_store = new Store(path, java_home + "/lib/server/base.cache", this_build());
+    the_store = new Store(path, java_home + "/lib/server/base.cache", remade_base, this_build());
   }
   start_keeping_code();
 }
@@ -128,6 +130,10 @@ void start_saving_periodically() {
 }
 
 const Digest& this_build() { return build_identity(run->jdk_home); }
+
+std::string remade_file(const std::string& folder, std::string_view suffix) {
+  return format("{}/{:016x}{}", folder, this_build().words[0], suffix);
+}
 
 Bytes stored_code_of(const Class& klass) {
   if (!may_be_stored(klass)) return {};

@@ -15,7 +15,8 @@ namespace {
 
 std::optional<CacheFile::Kind> kind_of(std::string_view name) {
   if (name.ends_with(kProgramSuffix)) return CacheFile::Kind::Program;
-  if (name.ends_with(".snapshot")) return CacheFile::Kind::Snapshot;
+  if (name.ends_with(kSnapshotSuffix)) return CacheFile::Kind::Snapshot;
+  if (name.ends_with(kBaseSuffix)) return CacheFile::Kind::Base;
   if (name.ends_with(kTemporarySuffix)) return CacheFile::Kind::Unfinished;
   return {};
 }
@@ -42,9 +43,9 @@ std::vector<CacheFile> list_cache_files(const std::string& folder) {
     std::string path = folder + "/" + entry->d_name;
     struct stat status{};
     if (!kind || lstat(path.c_str(), &status) != 0 || S_ISDIR(status.st_mode)) continue;
-    // Each run sets the time of its program's file. A snapshot is only read.
+    // Each run sets the time of its program's file. The rest are only read.
     int64_t last_use = nanoseconds_of(status.st_mtim);
-    if (kind == CacheFile::Kind::Snapshot) last_use = std::max(last_use, nanoseconds_of(status.st_atim));
+    if (kind != CacheFile::Kind::Program) last_use = std::max(last_use, nanoseconds_of(status.st_atim));
     files.push_back({std::move(path), *kind, static_cast<size_t>(status.st_size), last_use});
   }
   closedir(listing);

@@ -8,7 +8,7 @@
 namespace dewar {
 
 struct CacheFile {
-  enum class Kind : uint8_t { Program, Snapshot, Unfinished };
+  enum class Kind : uint8_t { Program, Snapshot, Base, Unfinished };
 
   std::string path;
   Kind kind;
@@ -16,7 +16,7 @@ struct CacheFile {
   int64_t last_use;  // In nanoseconds of the wall clock.
 };
 
-inline constexpr std::string_view kProgramSuffix = ".cache";
+inline constexpr std::string_view kProgramSuffix = ".cache", kSnapshotSuffix = ".snapshot", kBaseSuffix = ".base";
 
 // Without its folder and with a star for each number, so that a program keeps its file when it is moved or updated.
 std::string name_of_jar(std::string_view path);

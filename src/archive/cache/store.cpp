@@ -36,9 +36,11 @@ std::optional<EntryFile::Value> Store::Layer::find(const EntryKey& key) {
   return file.read_again(*slot);
 }
 
-Store::Store(std::string own_path, const std::string& base_path, const Digest& build)
+Store::Store(std::string own_path, const std::string& base_path, const std::string& remade_base_path,
+             const Digest& build)
     : own_path_(std::move(own_path)), build_(build) {
   if (!base_path.empty()) base_.open(open_regular_file(base_path), build);  // As trusted as the library beside it.
+  if (base_.file.state() == FileState::OtherBuild) base_.open(open_trusted_file(remade_base_path), build);
   map_only_touched_pages(base_.file.mapping().bytes().data(), base_.file.mapping().bytes().size());
   if (own_path_.empty()) return;
   auto opened = open_trusted_file(own_path_);

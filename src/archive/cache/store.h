@@ -11,8 +11,9 @@ namespace dewar {
 // Any thread may look in it; nothing here reaches a safepoint or takes a lock.
 class Store {
  public:
-  // Either path may be empty. What `own_path` holds hides what `base_path` does; only the former is written.
-  Store(std::string own_path, const std::string& base_path, const Digest& build);
+  // Any path may be empty. What `own_path` holds hides what `base_path` does; only the former is written.
+  // `remade_base_path` stands in for a base of another build.
+  Store(std::string own_path, const std::string& base_path, const std::string& remade_base_path, const Digest& build);
 
   // 8-aligned and for good; nothing if it is missing or damaged.
   [[nodiscard]] std::optional<EntryFile::Value> find(const EntryKey& key);

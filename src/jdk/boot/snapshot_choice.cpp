@@ -2,10 +2,13 @@
 #include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 
 #include "archive/cache/cache.h"
+#include "archive/cache/folder.h"
 #include "archive/cache/location.h"
 #include "archive/cache/writer.h"
 #include "base/format.h"
@@ -38,17 +41,43 @@ const char* objection_of_options() {
   return nullptr;
 }
 
-void make_snapshot_in_background(const std::string& path) {
-  std::string words[] = {java_home() + "/bin/java", "-Xshare:off", "-XX:DumpSnapshot=" + path,
-                         format("-XX:ObjectAlignmentInBytes={}", heap::alignment())};
+// The writer waits, since it holds the folder's lock.
+bool run_to_success(std::vector<std::string> words, std::vector<std::string> environment) {
+  const auto pointers_to = [](std::vector<std::string>& texts) {
+    std::vector<char*> pointers;
+    for (std::string& text : texts) pointers.push_back(text.data());
+    pointers.push_back(nullptr);
+    return pointers;
+  };
+  pid_t child = 0;
+  int status = -1;
+  return posix_spawn(&child, words[0].c_str(), nullptr, nullptr, pointers_to(words).data(),
+                     pointers_to(environment).data()) == 0 &&
+         waitpid(child, &status, 0) == child && status == 0;
+}
+
+// Its training runs start from the snapshot in the same folder.
+void make_base_cache(const std::string& folder, const std::string& alignment) {
+  const std::string server = java_home() + "/lib/server";
+  if (access((server + "/base.cache").c_str(), F_OK) != 0) return;
+  const std::string path = remade_file(folder, kBaseSuffix);
+  const std::string draft = path + std::string(kTemporarySuffix);
+  if (run_to_success({"/bin/sh", server + "/training/make-base-cache", draft},
+                     {"XDG_CACHE_HOME=" + folder.substr(0, folder.rfind('/')), "JAVA_TOOL_OPTIONS=" + alignment,
+                      "LC_ALL=C.UTF-8", "PATH=/usr/bin:/bin"}) &&
+      chmod(draft.c_str(), S_IRUSR | S_IWUSR) == 0) {
+    static_cast<void>(std::rename(draft.c_str(), path.c_str()));
+  }
+}
+
+void remake_in_background(const std::string& folder, bool with_base_cache) {
   run_in_background_writer([&] {
     umask(S_IRWXG | S_IRWXO);
-    char* const arguments[] = {words[0].data(), words[1].data(), words[2].data(), words[3].data(), nullptr};
-    char* const no_environment[] = {nullptr};
-    // The writer stays, since it holds the folder's lock.
-    pid_t dumper = 0;
-    if (posix_spawn(&dumper, arguments[0], nullptr, nullptr, arguments, no_environment) == 0)
-      waitpid(dumper, nullptr, 0);
+    const std::string alignment = format("-XX:ObjectAlignmentInBytes={}", heap::alignment());
+    const std::string dump = "-XX:DumpSnapshot=" + remade_file(folder, kSnapshotSuffix);
+    if (run_to_success({java_home() + "/bin/java", "-Xshare:off", dump, alignment}, {}) && with_base_cache) {
+      make_base_cache(folder, alignment);
+    }
   });
 }
 
@@ -60,9 +89,9 @@ std::expected<SnapshotFile, std::string> open_snapshot() {
   if (shipped.error() == Missing) return std::unexpected(shipped_path + " cannot be opened");
 
   if (const auto folder = user_cache_folder(FolderUse::Write)) {
-    const std::string path = format("{}/{:016x}.snapshot", *folder, this_build().words[0]);
+    const std::string path = remade_file(*folder, kSnapshotSuffix);
     if (auto own = SnapshotFile::open(path, SnapshotFile::Place::UserCache)) return std::move(*own);
-    make_snapshot_in_background(path);
+    remake_in_background(*folder, shipped.error() != Damaged);
   }
   return std::unexpected(shipped_path +
                          (shipped.error() == Damaged ? " is damaged" : " was made for another JDK or build"));
