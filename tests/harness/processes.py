@@ -63,6 +63,10 @@ def free_port() -> int:
         return int(server.getsockname()[1])
 
 
+def clean_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _STEERING_VARIABLES} | {"LC_ALL": "C.UTF-8"}
+
+
 def _kill_group(group: int) -> None:
     with contextlib.suppress(ProcessLookupError):
         os.killpg(group, signal.SIGKILL)
@@ -81,18 +85,17 @@ def run(
 ) -> Outcome:
     """Without `directory`, the program gets an empty one."""
     words = [str(word) for word in command]
-    inherited = {name: value for name, value in os.environ.items() if name not in _STEERING_VARIABLES}
     with tempfile.TemporaryDirectory(prefix="dewar-test-") as scratch_name:
         scratch = Path(scratch_name)
         (scratch / "work").mkdir()
         # Never the user's cache. This one cannot be made, so no writer is started unless the test names another.
-        defaults = {"LC_ALL": "C.UTF-8", "XDG_CACHE_HOME": str(scratch / "absent" / "cache")}
+        defaults = {"XDG_CACHE_HOME": str(scratch / "absent" / "cache")}
         # Files, unlike pipes, cannot be held open against us by a child that outlives the program.
         with open(scratch / "stdout", "wb") as stdout, open(scratch / "stderr", "wb") as stderr:
             process = subprocess.Popen(
                 words,
                 cwd=directory or scratch / "work",
-                env={**inherited, **defaults, **(environment or {})},
+                env={**clean_environment(), **defaults, **(environment or {})},
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,
                 stderr=stderr,
