@@ -45,6 +45,7 @@ const char* objection_of_options() {
 bool run_to_success(std::vector<std::string> words, std::vector<std::string> environment) {
   const auto pointers_to = [](std::vector<std::string>& texts) {
     std::vector<char*> pointers;
+    pointers.reserve(texts.size() + 1);
     for (std::string& text : texts) pointers.push_back(text.data());
     pointers.push_back(nullptr);
     return pointers;
