@@ -7,6 +7,7 @@
 
 #include <cstring>
 
+#include "gc/observer.h"
 #include "gc/regions.h"
 #include "gc/root_set.h"
 
@@ -107,7 +108,9 @@ class Slide {
 
   void move(const Chunk& chunk) const {
     for_each_run(chunk, [](uintptr_t start, uintptr_t end, uintptr_t destination) {
-      if (destination != start) std::memmove(pointer_to<char>(destination), pointer_to<char>(start), end - start);
+      if (destination == start) return;
+      std::memmove(pointer_to<char>(destination), pointer_to<char>(start), end - start);
+      if (heap_observer.moved != nullptr) heap_observer.moved(start, destination, end - start);
     });
   }
 

@@ -7,6 +7,7 @@
 #include "base/system.h"
 #include "gc/buffers.h"
 #include "gc/collector.h"
+#include "gc/observer.h"
 #include "gc/pause_log.h"
 #include "gc/reserve.h"
 
@@ -80,6 +81,11 @@ void call_background_thread(Heap& heap, const gc::Pause& pause, size_t used_befo
   futex_wake(heap.cycles_started, 1);
 }
 
+std::string_view name_for_observer(const gc::Pause& pause) {
+  if (pause.kind == Collection::Young) return pause.is_mixed ? "Mixed" : "Young";
+  return pause.is_full() ? "Full" : pause.kind == Collection::Remark ? "Remark" : "Initial mark";
+}
+
 // Inside a pause. Also does whatever the collector says must follow.
 void collect(Heap& heap, Collection kind, CollectionCause cause, size_t waiting, std::string_view stated_cause = {}) {
   gc::Collector& collector = heap.collector;
@@ -87,6 +93,7 @@ void collect(Heap& heap, Collection kind, CollectionCause cause, size_t waiting,
   if (options.VerifyHeap) collector.verify("before a collection");
   for (size_t index = 0; index < heap.pools.size(); ++index) heap.pools[index].peak_used = pool_usage(index).peak_used;
 
+  if (heap_observer.collection_starts != nullptr) heap_observer.collection_starts();
   const size_t used_before = collector.used();
   gc::Pause pause{.kind = kind,
                   .cause = cause,
@@ -104,6 +111,9 @@ void collect(Heap& heap, Collection kind, CollectionCause cause, size_t waiting,
   if (options.VerifyHeap) collector.verify("after a collection");
   if (pause.dead != nullptr) heap.host.unload(pause.dead);
   if (kind != Collection::InitialMark) heap.host.collection_finished(kind != Collection::Young);
+  if (heap_observer.collection_ends != nullptr) {
+    heap_observer.collection_ends(name_for_observer(pause), heap.log.describe_cause(pause));
+  }
   call_background_thread(heap, pause, used_before);
   if (pause.followed_by) collect(heap, *pause.followed_by, cause, waiting);
 }
@@ -192,6 +202,7 @@ Object* allocate_without_collecting(Heap& heap, Mutator& mutator, size_t bytes, 
         wants_buffer ? heap.collector.take_buffer(bytes, wanted, spared) : heap.collector.take_object(bytes, spared);
   }
   if (!block) return nullptr;
+  if (const auto tell = load_relaxed(heap_observer.allocated)) tell(block.start, block.end - block.start);
   if (wants_buffer) {
     gc::install_buffer(mutator, block, wanted);
     return gc::allocate_in_buffer(mutator, bytes, ahead);
@@ -286,6 +297,13 @@ Image claim_image(size_t bytes) {
   gc::CardedSpace& space = the_heap->collector.spaces().image;
   space.set_top(space.start() + bytes);
   return space.as_image();
+}
+
+HeapSpace space_of(const Object* object) {
+  const gc::Generations& spaces = the_heap->collector.spaces();
+  if (spaces.eden.reserved().contains(address_of(object))) return HeapSpace::Eden;
+  if (spaces.young_region().contains(address_of(object))) return HeapSpace::Survivor;
+  return spaces.movable_region().contains(address_of(object)) ? HeapSpace::Old : HeapSpace::Image;
 }
 
 size_t used_bytes() { return the_heap->collector.used(); }

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/system.h"
+#include "gc/observer.h"
 #include "gc/root_set.h"
 #include "gc/young.h"
 
@@ -162,6 +163,7 @@ struct Copier {
     }
     __builtin_prefetch(pointer_to<char>(target + 256), 1);
     copy_bytes(target, address_of(object), size);
+    if (kWatches && heap_observer.moved != nullptr) heap_observer.moved(address_of(object), target, size);
     auto* copy = pointer_to<Object>(target);
     header_word(copy) = word;
     if (!kShared) header_word(object) = forwarding;
@@ -366,7 +368,7 @@ Survival Scavenger::collect(Host& host, Generations& spaces, References& referen
                     .survivor_buffer_size = is_shared ? std::clamp(fair_share, kKiB, kLargestBuffer) : SIZE_MAX,
                     .old_buffer_size = is_shared || plan.old.promotes_into_holes() ? kLargestBuffer : SIZE_MAX,
                     .needs_all_roots = plan.watch.regions != nullptr && plan.watch.regions->needs_all_roots()};
-  const bool watches = plan.watch.marker != nullptr || plan.watch.regions != nullptr;
+  const bool watches = plan.watch.marker != nullptr || plan.watch.regions != nullptr || heap_observer.moved != nullptr;
   const auto run = is_shared ? (watches ? run_scavenge<true, true> : run_scavenge<true, false>)
                              : (watches ? run_scavenge<false, true> : run_scavenge<false, false>);
   const Survival survival = run(scavenge, workers);

@@ -6,6 +6,8 @@
 #include "interpreter/handlers/calls.h"
 #include "interpreter/handlers/memory.h"
 #include "interpreter/handlers/objects.h"
+#include "interpreter/handlers/probes.h"
+#include "runtime/races/edges.h"
 #include "runtime/upcalls.h"
 
 namespace dewar {
@@ -58,6 +60,12 @@ Slot run(handlers::Function start, Thread& thread, InterpreterFrame* frame) {
   return result;
 }
 
+[[gnu::cold, gnu::noinline]] Slot interpret_with_probes(Thread& thread, Method* method,
+                                                        std::span<const Slot> arguments) {
+  const races::Upcall upcall(thread, *method, arguments);
+  return interpret_for_compiled(thread, method, arguments.data());
+}
+
 }  // namespace
 
 Slot interpret_for_compiled(Thread& thread, Method* method, const Slot* arguments) {
@@ -71,7 +79,8 @@ Slot interpret_for_compiled(Thread& thread, Method* method, const Slot* argument
 Throws<Slot> call_method(Thread& thread, Method* method, std::span<const Slot> arguments) {
   DCHECK(arguments.size() == method->argument_count);
   DCHECK(thread.pending_exception == nullptr);
-  const Slot result = interpret_for_compiled(thread, method, arguments.data());
+  const Slot result = is_probing ? interpret_with_probes(thread, method, arguments)
+                                 : interpret_for_compiled(thread, method, arguments.data());
   if (thread.pending_exception != nullptr) return Thrown{};
   return result;
 }

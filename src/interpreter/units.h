@@ -19,6 +19,8 @@ constexpr Op operator+(Op first, int position) { return static_cast<Op>(static_c
 constexpr int operator-(Op op, Op first) { return static_cast<int>(op) - static_cast<int>(first); }
 constexpr bool is_between(Op op, Op first, Op last) { return first <= op && op <= last; }
 
+constexpr bool is_probe(Op op) { return is_between(op, Op::EnterContext, Op::Step); }
+
 // Positions within a switch.
 struct SwitchLayout {
   static constexpr int kKey = 1, kDefault = 2, kCount = 4, kCases = 6;

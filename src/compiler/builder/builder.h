@@ -187,6 +187,9 @@ class Builder : public Editor {
   std::optional<Node*> call_without_frame(Method* target, Arguments arguments);
   Node* call_binding(Method* target, Arguments arguments);
 
+  // probes.cpp
+  Node* build_probe(const Instruction& instruction);
+
   // inlining.cpp
   std::string_view reason_not_to_inline(Method& callee, float share = 1);
   uint32_t size_limit(const Method& callee, float frequency) const;

@@ -33,6 +33,7 @@ Node* Builder::build_instruction(const Instruction& instruction) {
   if (is_between(op, Op::IntToLong, Op::CompareDoubleHigh)) return build_conversion(instruction);
   if (is_between(op, Op::LoadInt, Op::ArrayLength)) return build_array_access(instruction);
   if (instruction.is_call()) return build_call(instruction, {});
+  if (is_probe(op)) return build_probe(instruction);
   if (is_between(op, Op::IfIntEqual, Op::IfNotNull)) {
     build_branch(instruction);
     return nullptr;

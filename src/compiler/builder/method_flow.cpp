@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "compiler/history.h"
+#include "interpreter/units.h"
 
 namespace dewar::compiler {
 namespace {
@@ -71,8 +72,9 @@ void MethodFlow::scan(Program& program, uint32_t number) {
   region.live_in = list_of(block.live_in);
   bool is_undecided = prunes;
   uint32_t count = 0;
-  for (uint32_t pc = block.start; pc < block.end; ++count) {
+  for (uint32_t pc = block.start; pc < block.end;) {
     const Instruction instruction(method_, pc);
+    if (!is_probe(instruction.op())) ++count;
     region.is_handler |= instruction.op() == Op::Catch;
     region.ends_in_throw = instruction.op() == Op::Throw;
     if (is_undecided && marks_its_site(instruction)) {

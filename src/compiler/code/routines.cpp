@@ -19,6 +19,7 @@
 #include "runtime/natives.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/probes/probe.h"
 #include "runtime/threads/monitors.h"
 
 namespace dewar::compiler {

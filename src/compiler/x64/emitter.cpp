@@ -137,7 +137,9 @@ void Emitter::emit_node() {
     case Opcode::CompareExchange: return emit_atomic();
     case Opcode::Fence: return emit_fence();
     case Opcode::KeepAlive: return;
-    case Opcode::CurrentThread: return mov(out(), thread_word(offsetof(Thread, java_thread)));
+    case Opcode::CurrentThread:
+      return mov(out(),
+                 thread_word(current.kind == Kind::Long ? offsetof(Thread, details) : offsetof(Thread, java_thread)));
     case Opcode::ClassOf: return load_class(out64(), in64(0));
     case Opcode::TakeException:
       mov(out(), thread_word(offsetof(Thread, pending_exception)));

@@ -9,6 +9,7 @@
 #include "interpreter/packed_form.h"
 #include "interpreter/translator/locals.h"
 #include "interpreter/translator/operations.h"
+#include "interpreter/translator/probes.h"
 #include "model/known.h"
 #include "runtime/natives.h"
 
@@ -51,12 +52,15 @@ class Translator {
       : method_(method),
         attribute_(attribute),
         locals_(method, attribute),
-        local_count_(locals_.register_count() + (method.is(kSynchronized) ? 1 : 0)),
+        local_count_(locals_.register_count() + (is_probing ? 1 : 0) + (method.is(kSynchronized) ? 1 : 0)),
         code_(attribute.bytecode.size()),
         stack_(code_, local_count_, attribute.max_stack),
-        operations_(method, code_, stack_) {}
+        operations_(method, code_, stack_) {
+    if (is_probing) probes_.emplace(method, code_, stack_, locals_.register_count());
+  }
 
   const RegisterCode* run() {
+    if (probes_) probes_->enter();
     if (method_.is(kSynchronized)) lock();
     const uint32_t body_start = code_.pc();
     if (attribute_.bytecode.empty()) {
@@ -70,6 +74,7 @@ class Translator {
 
  private:
   [[nodiscard]] Register lock_register() const { return static_cast<Register>(local_count_ - 1); }
+  [[nodiscard]] bool may_fuse() const { return !probes_ || !probes_->is_stepped(); }
   [[nodiscard]] Bytecode code_at(uint32_t index) const { return static_cast<Bytecode>(attribute_.bytecode[index]); }
   [[nodiscard]] const uint8_t* operands(uint32_t index) const { return attribute_.bytecode.data() + index + 1; }
 
@@ -80,6 +85,12 @@ class Translator {
       code_.emit(Op::MoveReference, {lock_register(), 0});
     }
     code_.emit(Op::MonitorEnter, {lock_register()});
+    if (probes_) probes_->after_lock(lock_register());
+  }
+
+  void unlock() {
+    if (probes_) probes_->before_unlock(lock_register());
+    code_.emit(Op::MonitorExit, {lock_register()});
   }
 
   void unlock_on_exceptions(uint32_t body_start) {
@@ -87,11 +98,12 @@ class Translator {
     code_.set_bytecode_index(0);
     stack_.restart({});
     stack_.emit(Op::Catch, 0);
-    code_.emit(Op::MonitorExit, {lock_register()});
+    unlock();
     stack_.emit(Op::Throw, 1);
   }
 
   void call_native_body() {
+    if (probes_) probes_->step(0);
     call_binding();
     emit_return();
   }
@@ -126,7 +138,7 @@ class Translator {
   void emit_return() {
     const bool has_result = method_.result != BasicType::Void;
     if (has_result) operations_.narrow(method_.result);
-    if (method_.is(kSynchronized)) code_.emit(Op::MonitorExit, {lock_register()});
+    if (method_.is(kSynchronized)) unlock();
     if (!has_result) return code_.emit(Op::ReturnVoid);
     stack_.emit(Op::ReturnInt + position_of(kind_of(method_.result)), 1);
   }
@@ -246,6 +258,7 @@ class Translator {
     find_handlers(index);
     do {
       code_.set_bytecode_index(index);
+      if (probes_) probes_->step(index);
       index = translate_instruction(index);
       if (index == kNone) return;
     } while (starts_block_[index] == 0);
@@ -256,7 +269,7 @@ class Translator {
 
   void continue_at(uint32_t index, uint32_t subroutine, bool is_adjacent) {
     // A return is copied rather than jumped to, so that its value need not pass through a temporary.
-    if (is_between(code_at(index), Ireturn, Return) && !method_.is(kSynchronized)) return emit_return();
+    if (is_between(code_at(index), Ireturn, Return) && !method_.is(kSynchronized) && may_fuse()) return emit_return();
     stack_.settle();
     successor_ = block_for(index, subroutine);
     prefers_successor_ = is_adjacent;
@@ -293,12 +306,14 @@ class Translator {
       const Bytecode widened = code_at(index + 1);
       const int32_t step = widened == Iinc ? static_cast<int16_t>(read_u16(operands(index + 3))) : 0;
       return access_local(widened, read_u16(operands(index + 1)), step) ? next : kNone;
-    } else if (code == Lcmp && starts_block_[next] == 0 && is_between(code_at(next), Ifeq, Ifle)) {
+    } else if (code == Lcmp && starts_block_[next] == 0 && is_between(code_at(next), Ifeq, Ifle) && may_fuse()) {
       branch(next, Op::IfLongEqual + (code_at(next) - Ifeq), 2);
       return kNone;
     } else if (is_between(code, Ifeq, Return) || is_between(code, Ifnull, JsrW) || code == Athrow) {
       end_block(code, index);
       return kNone;
+    } else if (probes_) {
+      probes_->surround(&attribute_.bytecode[index], [&] { operations_.translate(&attribute_.bytecode[index]); });
     } else {
       operations_.translate(&attribute_.bytecode[index]);
     }
@@ -417,6 +432,7 @@ class Translator {
   CodeBuffer code_;
   OperandStack stack_;
   Operations operations_;
+  std::optional<Probes> probes_;
 
   std::vector<uint8_t> starts_block_;
   std::vector<Block> blocks_;

@@ -19,14 +19,17 @@
 #include "jdk/builtin.h"
 #include "jdk/builtins/image_buffer.h"
 #include "jdk/jvmti/agents.h"
+#include "jdk/jvmti/environment.h"
 #include "jdk/reference_builtins.h"
 #include "runtime/calls.h"
 #include "runtime/classes/boot_class_path.h"
 #include "runtime/classes/loaders.h"
 #include "runtime/objects/backtrace.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/races/edges.h"
 #include "runtime/threads/threads.h"
 #include "services/management_agent.h"
+#include "services/trace/recorder.h"
 
 namespace dewar {
 namespace {
@@ -115,6 +118,7 @@ Throws<void> start_library(Thread& thread, bool has_snapshot) {
   TRY(call(thread, known(KnownMethod::System_initPhase3), {}));
   set_system_loader(loader_of(get_static(known(KnownClass::ClassLoader), "scl")));
   TRY(start_signal_dispatcher(thread));
+  if (is_probing) races::library_has_started();
   jvmti::announce_live(thread);
   return start_requested_management_agent(thread);
 }
@@ -134,6 +138,14 @@ bool set_up_memory() {
   return snapshot.has_value();
 }
 
+// Stored register forms and code have no probes, and those with probes suit no other run: as under an agent.
+void set_up_probes() {
+  if (!options.DetectRaces && options.TraceFile.empty()) return;
+  jvmti::begin_instrumentation();
+  succeed_or_fail(begin_probing());
+  if (!options.TraceFile.empty()) succeed_or_fail(trace::begin_recording());
+}
+
 }  // namespace
 
 Thread& boot() {
@@ -143,6 +155,7 @@ Thread& boot() {
   print_requested_flags();
   succeed_or_fail(initialize_compiler());
   register_all_builtins();
+  set_up_probes();
   if (!options.DumpSnapshot.empty()) watch_system_properties();
 
   Thread* thread = attach_native_thread();

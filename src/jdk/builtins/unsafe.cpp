@@ -14,6 +14,7 @@
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
+#include "runtime/races/edges.h"
 #include "runtime/threads/parking.h"
 #include "runtime/threads/threads.h"
 
@@ -62,7 +63,10 @@ bool needs_initialization(Thread& /*thread*/, Object* /*unsafe*/, Object* mirror
 }
 
 Throws<void> ensure_initialized(Thread& thread, Object* /*unsafe*/, Object* mirror) {
-  return initialize_class(thread, class_of_mirror(mirror));
+  Class* klass = class_of_mirror(mirror);
+  TRY(initialize_class(thread, klass));
+  if (is_probing) races::class_was_used(thread, klass);
+  return {};
 }
 
 Throws<Object*> allocate_instance(Thread& thread, Object* /*unsafe*/, Object* mirror) {

@@ -6,6 +6,7 @@
 
 #include "jdk/boot/invocation.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/races/edges.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/upcalls.h"
 
@@ -20,6 +21,7 @@ jint monitor_enter(JNIEnv* env, jobject object) {
       return JNI_ERR;
     }
     enter_monitor(thread, object_of(object));
+    if (is_probing) races::monitor_was_entered(thread, object_of(object));
     return JNI_OK;
   });
 }
@@ -30,6 +32,7 @@ jint monitor_exit(JNIEnv* env, jobject object) {
       static_cast<void>(raise(thread, KnownClass::NullPointerException));
       return JNI_ERR;
     }
+    if (is_probing) races::monitor_will_be_left(thread, object_of(object));
     if (exit_monitor(thread, object_of(object))) return JNI_OK;
     static_cast<void>(raise(thread, KnownClass::IllegalMonitorStateException, "current thread is not owner"));
     return JNI_ERR;

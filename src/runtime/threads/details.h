@@ -1,4 +1,4 @@
-// The part of a thread that generated code never reads. See docs/threads.md.
+// The part of a thread that generated code never reads, but for probes. See docs/threads.md.
 #pragma once
 
 #include <span>
@@ -13,6 +13,9 @@ namespace dewar {
 
 class Monitor;
 class ThreadQueue;
+namespace races {
+struct Strand;
+}
 
 // java.lang.Thread.threadStatus: combinations of JVMTI's thread state flags.
 enum class ThreadStatus : uint32_t {
@@ -67,6 +70,7 @@ struct ThreadDetails {
   int64_t waited_count = 0;
   ContentionTimes contention;
   Random hashes;
+  races::Strand* strand = nullptr;  // In a run with probes, once it runs Java code.
 };
 
 // These three need the Running state, and accept a thread that has no java.lang.Thread.

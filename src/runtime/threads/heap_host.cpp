@@ -3,6 +3,7 @@
 
 #include "runtime/classes/loaders.h"
 #include "runtime/objects/strings.h"
+#include "runtime/races/strand.h"
 #include "runtime/service_hooks.h"
 #include "runtime/threads/biases.h"
 #include "runtime/threads/monitor_table.h"
@@ -85,7 +86,9 @@ class RuntimeHost final : public Host {
   void collection_finished(bool was_full) override {
     note_collection();
     if (was_full) prune_interned_strings();
-    if (heap::has_pending_references()) fetch_add(reference_epoch, 1);
+    if (!heap::has_pending_references()) return;
+    fetch_add(reference_epoch, 1);
+    if (is_probing) races::end_every_epoch();
   }
 };
 

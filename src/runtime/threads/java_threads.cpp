@@ -14,6 +14,7 @@
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
+#include "runtime/races/edges.h"
 #include "runtime/threads/details.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/native_threads.h"
@@ -108,10 +109,11 @@ Throws<void> start(Thread& thread, Object* unrooted, void (*body)(Thread&)) {
     link_thread(*child);
     bring_to_life(*child);
   }
-  {
+  if (!is_probing || races::thread_starts(thread, *child)) {
     const BlockedRegion blocked(thread);
     if (launch_thread(*child, body)) return {};
   }
+  if (is_probing) races::free_strand(*child);
   {
     const WorldLock world(thread);
     take_life(*child, ThreadStatus::New);
@@ -183,6 +185,7 @@ void end_java_thread(Thread& thread) {
   release_all_monitors(thread);
 
   const Synchronized joiners(thread, thread.java_thread);
+  if (is_probing) races::thread_ends(thread);
   take_life(thread, ThreadStatus::Terminated);
   CHECK(notify_all(thread, thread.java_thread).ok());
 }

@@ -2,6 +2,7 @@
 #include "runtime/threads/monitors.h"
 
 #include "runtime/objects/exceptions.h"
+#include "runtime/races/edges.h"
 #include "runtime/threads/biases.h"
 #include "runtime/threads/lock_word.h"
 #include "runtime/threads/monitor_table.h"
@@ -148,8 +149,11 @@ Throws<void> wait_on(Thread& thread, Object* object, int64_t milliseconds) {
   make_room_for_monitor(thread);
   Monitor* monitor = find_owned_monitor(thread, rooted);
   if (monitor == nullptr) monitor = &claim_monitor(thread, rooted);
+  if (is_probing) races::monitor_will_be_left(thread, rooted);
+  const bool was_notified = monitor->wait(thread, milliseconds);
+  if (is_probing) races::monitor_was_entered(thread, rooted);
   // A thread that is both notified and interrupted returns normally, and keeps the interrupt.
-  return monitor->wait(thread, milliseconds) ? thread.poll_and_deliver() : check_for_interrupt(thread);
+  return was_notified ? thread.poll_and_deliver() : check_for_interrupt(thread);
 }
 
 Throws<void> notify_one(Thread& thread, Object* object) { return notify(thread, object, false); }

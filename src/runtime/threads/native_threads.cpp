@@ -15,6 +15,7 @@
 #include "base/options.h"
 #include "base/system.h"
 #include "base/virtual_memory.h"
+#include "runtime/races/strand.h"
 #include "runtime/threads/details.h"
 #include "runtime/threads/java_threads.h"
 #include "runtime/threads/monitors.h"
@@ -192,6 +193,7 @@ bool start_internal_thread(const char* name, size_t stack_bytes, void (*body)(Th
 void detach_thread(Thread& thread) {
   if (thread.details->is_alive) end_java_thread(thread);
   release_all_monitors(thread);
+  if (is_probing) races::free_strand(thread);
   {
     const WorldLock world(thread);
     ended_threads_bytes += thread.allocated_bytes();

@@ -1,0 +1,32 @@
+// Checks the program's reads and writes against the earlier ones of each variable, in the manner of FastTrack.
+#pragma once
+
+#include "runtime/races/shadow.h"
+#include "runtime/races/strand.h"
+
+namespace dewar::races {
+
+struct Access {
+  ProbeNumber probe;
+  uintptr_t context;
+  Object* object;
+  int64_t offset;
+
+  [[nodiscard]] uintptr_t address() const { return address_of(object) + offset; }
+  [[nodiscard]] size_t plane() const { return offset % kAccessPlanes; }
+  [[nodiscard]] Cell& cell() const { return shadow.cell(address(), plane()); }
+};
+
+// In the detail of an access's stamp, above its path.
+inline constexpr uint32_t kWrote = 1U << kPathBits;
+
+[[nodiscard]] bool reserve_readers();
+
+// An access needs no check if its word of the cell has the strand's epoch; compiled code makes that test itself.
+void check_read(Strand& strand, const Access& access);
+void check_write(Strand& strand, const Access& access);
+
+// Unless it has been reported before.
+void report_race(const Access& access, Stamp present, Stamp earlier);
+
+}  // namespace dewar::races
