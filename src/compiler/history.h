@@ -8,7 +8,7 @@
 
 namespace dewar::compiler {
 
-// Method::compiler_history holds these, then the two counts below.
+// Method::compiler_history holds these, then the counts below.
 enum Trait : uint32_t {
   kHasProfile = 1 << 0,       // Profiling code was made for it.
   kHasTraps = 1 << 1,         // It is in the table of traps.
@@ -29,8 +29,8 @@ void add_trait(Method& method, Trait trait);
 Effort wanted_effort(const Method& method);
 void want_effort(Method& method, Effort effort);
 
-// Both saturate at 255. increment() returns the new count.
-enum class Count : uint8_t { Recompilations = 8, LoopSamples = 16 };
+// They saturate at 255. increment() returns the new count.
+enum class Count : uint8_t { Recompilations = 8, LoopSamples = 16, Refinements = 24 };
 inline uint32_t count_of(const Method& method, Count count) {
   return (load_relaxed(method.compiler_history) >> static_cast<int>(count)) & 0xff;
 }

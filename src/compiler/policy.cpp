@@ -22,6 +22,9 @@ constexpr int32_t kCallsPerLoopSample = kLoopSampleInterval / 4;
 // never do better soon stops being compiled.
 constexpr uint32_t kDeoptimizationsPerCompilation = 100;
 constexpr uint32_t kMostDoublings = 20;
+// Full code that may not be the last counts calls and turns to 65536 this often, and is then profiled again.
+constexpr uint8_t kOverflowsOfFullCode = 32;
+constexpr uint32_t kMostRefinements = 4;
 // Room for a frame that replaces an interpreted one, which has no stack check of its own.
 constexpr size_t kReplacementStackBytes = 4 * kKiB;
 
@@ -77,7 +80,8 @@ void note_deoptimization(CompiledCode& code, Trap trap) {
 }
 
 uint16_t heat_of_call(Effort effort) {
-  if (effort == Effort::Full || !options.UseFullEffort) return 0;
+  if (!options.UseFullEffort) return 0;
+  if (effort == Effort::Full) return 1;
   const int64_t calls =
       options.StressDeopt ? std::min<int64_t>(options.OptimizeThreshold, 8 * threshold()) : options.OptimizeThreshold;
   return static_cast<uint16_t>((effort == Effort::Quick ? 65536 : 2 * 65536) / calls);
@@ -88,15 +92,23 @@ float conclusive_chances() { return std::min(200.0F, static_cast<float>(options.
 
 uint16_t heat_of_turn(Effort effort) { return (heat_of_call(effort) + 15) / 16; }
 
+bool may_profile_again(const Method& method) { return count_of(method, Count::Refinements) < kMostRefinements; }
+
 bool note_heat(Thread& thread, CompiledCode& code) {
   if (load_relaxed(code.state) != CompiledCode::State::Current) return true;
   Method& method = *code.method;
   if (has_trait(method, kExcluded)) return false;
-  if (const std::optional<bool> has_better_code = use_stored_full_code(thread, code)) return *has_better_code;
   if (code.effort == Effort::Full) {
-    if (!exchange(code.is_stale, true)) want_effort(method, Effort::Profiling);
-  } else if (wanted_effort(method) <= code.effort) {
-    want_effort(method, code.effort == Effort::Quick ? Effort::Profiling : Effort::Full);
+    if (code.overflows < kOverflowsOfFullCode && ++code.overflows < kOverflowsOfFullCode) return false;
+    if (!exchange(code.is_stale, true)) {
+      increment(method, Count::Refinements);
+      want_effort(method, Effort::Profiling);
+    }
+  } else {
+    if (const std::optional<bool> has_better_code = use_stored_full_code(thread, code)) return *has_better_code;
+    if (wanted_effort(method) <= code.effort) {
+      want_effort(method, code.effort == Effort::Quick ? Effort::Profiling : Effort::Full);
+    }
   }
   // Each further overflow makes the request more urgent.
   ask_for_code(thread, method, code.entry_pc);

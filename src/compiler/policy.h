@@ -16,6 +16,8 @@ uint16_t heat_of_call(Effort effort);
 uint16_t heat_of_turn(Effort effort);
 // What a profile has not seen in this many chances is taken not to happen.
 float conclusive_chances();
+// Whether full code for the method may still give way to a further round of profiling.
+bool may_profile_again(const Method& method);
 // The code has made its method's heat overflow. Returns whether there is better code for its frame to move to.
 bool note_heat(Thread& thread, CompiledCode& code);
 

@@ -67,7 +67,7 @@ void count_class(Tally* tallies, const Object* object) {
   store_relaxed(rarest->second, 1);
 }
 
-Samples::Samples(const Method& method) {
+Samples::Samples(const Method& method) : root_(&method) {
   if (!has_trait(method, kHasProfile)) return;
   List<const Tally*> found;
   {

@@ -58,6 +58,7 @@ class Samples {
   explicit Samples(const Method& method);
   [[nodiscard]] Samples inside(uint32_t call_pc, const Method& callee) const;
 
+  [[nodiscard]] bool is_part_of(const Method& method) const { return root_ == &method; }
   [[nodiscard]] float entries() const { return sum(Tally::Subject::Entry, 0).executions; }
   [[nodiscard]] BlockCounts block(uint32_t pc) const { return sum(Tally::Subject::Block, pc); }
   [[nodiscard]] Classes classes(uint32_t pc) const;
@@ -68,6 +69,7 @@ class Samples {
   [[nodiscard]] std::span<const Tally* const> find(Tally::Subject subject, uint32_t pc) const;
   [[nodiscard]] BlockCounts sum(Tally::Subject subject, uint32_t pc) const;
 
+  const Method* root_;
   std::span<const Tally*> by_key_;
   Context context_;
   float busiest_ = 0;

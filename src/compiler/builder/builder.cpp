@@ -25,7 +25,8 @@ constexpr int kMostFactsConsulted = 8;
 Builder::Builder(Graph& built, Program& running, Method& method)
     : Editor(built, running),
       root_(method),
-      prunes_(count_of(method, Count::Recompilations) < kMostPrunedCompilations) {
+      prunes_(count_of(method, Count::Recompilations) < kMostPrunedCompilations),
+      goes_by_samples_(built.effort != Effort::Quick && has_trait(method, kHasProfile)) {
   nowhere_.set_dominator(nullptr);
 }
 

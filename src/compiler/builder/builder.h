@@ -216,6 +216,8 @@ class Builder : public Editor {
 
   Method& root_;
   bool prunes_;
+  bool goes_by_samples_;               // At full effort, and in each round of profiling after the first.
+  bool wants_deeper_profile_ = false;  // A hot callee has not been profiled as a part of this method.
   Scope* scope_ = nullptr;
   Block nowhere_;
   std::string_view failure_;

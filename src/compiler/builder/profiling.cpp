@@ -13,7 +13,7 @@ constexpr float kGuessedTurns = 8;
 
 // Makes the scope the current one.
 void Builder::start_scope(Scope& scope) {
-  if (graph.effort == Effort::Full) scope.samples = samples_of(scope.method);
+  if (goes_by_samples_) scope.samples = samples_of(scope.method);
   if (scope.caller != nullptr) {
     scope.context = scope.caller->context.inside(scope.caller->step->instruction.pc(), scope.method);
   } else if (!scope.samples.empty()) {
@@ -71,8 +71,6 @@ void Builder::count_class(Node* object) {
 }
 
 void Builder::add_heat(uint16_t amount, Snapshot* state, bool may_leave) {
-  // Stored code was made for another run, and without this one's data, so it keeps a slow count even at full effort.
-  if (graph.effort == Effort::Full && program.is_for_next_run()) amount = 1;
   if (amount == 0) return;
   Node* node = append(graph.new_node(Opcode::Heat, Kind::None));
   node->method = &root_;
@@ -86,12 +84,16 @@ void Builder::finish_profiling() {
     const auto start = static_cast<int64_t>(address_of(add_to_profile(root_, tallies_)));
     for (Node* address : tally_addresses_) address->value += start;
   }
+  // Stored code was made for another run, and without this one's data.
+  const bool is_final = graph.effort == Effort::Full && !program.is_for_next_run() &&
+                        !(wants_deeper_profile_ && may_profile_again(root_));
   // A profile has nothing to tell of code that neither branches nor calls.
-  List<Node*>& nodes = graph.blocks[0]->nodes;
-  if (graph.effort == Effort::Quick && graph.blocks.size() == 1 && nodes.back()->is(Opcode::Return) &&
-      std::ranges::none_of(nodes, [](const Node* node) { return node->does(kSafepoint) && !node->is(Opcode::Heat); })) {
-    std::erase_if(nodes, [](const Node* node) { return node->is(Opcode::Heat); });
-  }
+  const List<Node*>& nodes = graph.blocks[0]->nodes;
+  const bool is_plain =
+      graph.effort == Effort::Quick && graph.blocks.size() == 1 && nodes.back()->is(Opcode::Return) &&
+      std::ranges::none_of(nodes, [](const Node* node) { return node->does(kSafepoint) && !node->is(Opcode::Heat); });
+  if (!is_final && !is_plain) return;
+  for (Block* each : graph.blocks) std::erase_if(each->nodes, [](const Node* node) { return node->is(Opcode::Heat); });
 }
 
 // Of a loop that the current block enters.

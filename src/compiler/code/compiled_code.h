@@ -41,6 +41,7 @@ struct CompiledCode {
   State state = State::Current;
   bool is_stale = false;  // It deoptimises so often that it should be compiled again.
   bool is_on_stack = false;
+  uint8_t overflows = 0;  // Of the slow count in full code.
   NearSpan<compiler::ExitEntry> exits;
   NearSpan<uint32_t> map_symbols;
   NearSpan<compiler::Dependency> dependencies;

@@ -23,8 +23,6 @@ constexpr uint32_t kWarmCalls = 32;
 constexpr uint32_t kPatienceCalls = 4 * kWarmCalls;
 // Quick code gets hot this often before it is profiled, if full code is to come, or if profiling has been in vain.
 constexpr uint8_t kPatienceOverflows = 16;
-// Stored full code that has counted this often to 65536 is worth replacing with code made for this very run.
-constexpr uint8_t kOverflowsOfFullCode = 128;
 constexpr uint8_t kSurprisesPerRevision = 8;
 // After this many, nothing that the writer does seems to help.
 constexpr uint32_t kMostRevisions = 12;
@@ -113,7 +111,6 @@ std::optional<bool> use_stored_full_code(Thread& thread, const CompiledCode& cod
   MethodNotes& notes = notes_of(method);
   if (notes.hot == 0) notes.hot = current_moment();
   if (notes.overflows < UINT8_MAX) ++notes.overflows;
-  if (code.effort == Effort::Full) return notes.overflows < kOverflowsOfFullCode ? std::optional(false) : std::nullopt;
   if (code.effort != Effort::Quick || has_trait(method, kWantsProfile)) return std::nullopt;
   const ReplayOutcome outcome = try_versions(thread, method, notes, code.entry_pc, Effort::Full);
   if (outcome == ReplayOutcome::Installed) return true;
