@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/mutex.h"
+#include "interpreter/register_code.h"
 
 namespace dewar::compiler {
 namespace {
@@ -11,6 +12,8 @@ namespace {
 struct Traps {
   Mutex lock;
   std::map<std::pair<const Method*, uint32_t>, uint32_t> masks GUARDED_BY(lock);
+  // By the method whose code trapped, and the address of the instruction, which may be an inlined one.
+  std::map<std::pair<const Method*, const Unit*>, uint32_t> own_masks GUARDED_BY(lock);
 };
 
 Traps& traps() {
@@ -49,7 +52,12 @@ void clear(Method& method, Count count) {
   __atomic_fetch_and(&method.compiler_history, ~(0xffU << static_cast<int>(count)), __ATOMIC_RELAXED);
 }
 
-void record_trap(Method& method, uint32_t pc, Trap trap) { record_traps(method, pc, bit_of(trap)); }
+void record_trap(const Method& root, Method& method, uint32_t pc, Trap trap) {
+  record_traps(method, pc, bit_of(trap));
+  Traps& table = traps();
+  const Locked locked(table.lock);
+  table.own_masks[{&root, method.code->units() + pc}] |= bit_of(trap);
+}
 
 void record_traps(Method& method, uint32_t pc, uint32_t mask) {
   Traps& table = traps();
@@ -75,10 +83,20 @@ bool has_trapped(const Method& method, uint32_t pc, Trap trap) {
   return found != table.masks.end() && (found->second & bit_of(trap)) != 0;
 }
 
+bool has_trapped_within(const Method& root, const Method& method, uint32_t pc, Trap trap) {
+  if (!has_trait(method, kHasTraps)) return false;
+  Traps& table = traps();
+  const Locked locked(table.lock);
+  const auto found = table.own_masks.find({&root, method.code->units() + pc});
+  return found != table.own_masks.end() && (found->second & bit_of(trap)) != 0;
+}
+
 void forget_traps(FunctionRef<bool(const Class&)> is_dead) {
   Traps& table = traps();
   const Locked locked(table.lock);
-  std::erase_if(table.masks, [&](const auto& entry) { return is_dead(*entry.first.first->holder); });
+  const auto is_of_dead_class = [&](const auto& entry) { return is_dead(*entry.first.first->holder); };
+  std::erase_if(table.masks, is_of_dead_class);
+  std::erase_if(table.own_masks, is_of_dead_class);
 }
 
 }  // namespace dewar::compiler

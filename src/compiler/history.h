@@ -37,11 +37,14 @@ inline uint32_t count_of(const Method& method, Count count) {
 uint32_t increment(Method& method, Count count);
 void clear(Method& method, Count count);
 
-void record_trap(Method& method, uint32_t pc, Trap trap);
+// `root` is the method whose code trapped, and may have inlined `method`.
+void record_trap(const Method& root, Method& method, uint32_t pc, Trap trap);
 // A mask has a bit for each Trap.
 void record_traps(Method& method, uint32_t pc, uint32_t mask);
 void for_each_trap(const Method& method, FunctionRef<void(uint32_t pc, uint32_t mask)> visit);
 bool has_trapped(const Method& method, uint32_t pc, Trap trap);
+// Leaves out what happened in the code of other methods, and in other runs.
+bool has_trapped_within(const Method& root, const Method& method, uint32_t pc, Trap trap);
 void forget_traps(FunctionRef<bool(const Class&)> is_dead);
 
 }  // namespace dewar::compiler

@@ -168,8 +168,10 @@ bool Program::has_never_run(Method& method, const Instruction& instruction) {
          !has_run_before(method, instruction.site());
 }
 
-bool Program::has_trapped(const Method& method, uint32_t pc, Trap trap) {
-  return compiler::has_trapped(method, pc, trap);
+// Code that is hot enough to be refined is worth finding out for itself which guesses fail.
+bool Program::has_trapped(const Method& method, uint32_t pc, Trap trap) const {
+  const bool is_refined = journal_ == nullptr && count_of(method_, Count::Refinements) != 0;
+  return is_refined ? has_trapped_within(method_, method, pc, trap) : compiler::has_trapped(method, pc, trap);
 }
 
 DynamicCall Program::dynamic_call(Method& caller, const SiteFacts& site) {

@@ -67,7 +67,7 @@ class Program {
   // Whether the interpreter's marks in the method's sites tell which instructions run.
   static bool is_profiled(const Method& method);
   bool has_never_run(Method& method, const Instruction& instruction);
-  static bool has_trapped(const Method& method, uint32_t pc, Trap trap);
+  [[nodiscard]] bool has_trapped(const Method& method, uint32_t pc, Trap trap) const;
   DynamicCall dynamic_call(Method& caller, const SiteFacts& site);
   // What the verifier promises of a value with this field descriptor.
   Type declared_type(Class* from, std::string_view descriptor);

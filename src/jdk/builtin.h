@@ -79,13 +79,15 @@ template <auto Function>
 inline constexpr NativeBinding builtin{builtin_detail::with_frame<Function>};
 // It may also leave off the Thread.
 template <auto Function, Writes Written = Writes::Anything>
-inline constexpr NativeBinding leaf{invoke_leaf, nullptr, builtin_detail::without_frame<Function>, Written};
+inline constexpr NativeBinding leaf{
+    .invoke = invoke_leaf, .leaf = builtin_detail::without_frame<Function>, .writes = Written};
 
 // The same two, but they may give kDeclined. A leaf returns no reference.
 template <auto Function>
 inline constexpr NativeBinding intrinsic{.invoke = builtin<Function>.invoke, .may_decline = true};
 template <auto Function, Writes Written = Writes::Nothing>
-inline constexpr NativeBinding leaf_intrinsic{invoke_leaf, nullptr, leaf<Function>.leaf, Written, true};
+inline constexpr NativeBinding leaf_intrinsic{
+    .invoke = invoke_leaf, .leaf = leaf<Function>.leaf, .writes = Written, .may_decline = true};
 
 // For `registerNatives`, which has nothing to do where the natives are builtins, and its like.
 inline void do_nothing(Thread& /*thread*/) {}

@@ -3,10 +3,9 @@
 
 #include <jni.h>
 
-#include "gc/access.h"
 #include "model/class.h"
 #include "model/known.h"
-#include "runtime/threads/thread.h"
+#include "runtime/handles.h"
 
 #define JVM_EXPORT extern "C" [[gnu::visibility("default")]]
 
@@ -15,27 +14,11 @@ namespace dewar {
 inline Thread& thread_of(JNIEnv* env) { return *pointer_to<Thread>(address_of(env) - offsetof(Thread, jni_functions)); }
 inline JNIEnv* env_of(Thread& thread) { return reinterpret_cast<JNIEnv*>(&thread.jni_functions); }
 
-// A jobject is the address of a slot that holds the object; its low two bits tell local, global and weak apart.
-inline Object* object_of(jobject handle) {
-  constexpr uintptr_t kWeak = 2;
-  if (handle == nullptr) return nullptr;
-  Object* object = *pointer_to<Object*>(address_of(handle) & ~uintptr_t{3});
-  return (address_of(handle) & kWeak) != 0 ? strengthen(object) : object;
-}
+inline Object* object_of(jobject handle) { return object_of_handle(address_of(handle)); }
 inline Array* array_of(jobject handle) { return as_array(object_of(handle)); }
 inline Class* class_of(jobject mirror) { return class_of_mirror(object_of(mirror)); }
 // Null gives null. No safepoint.
 jobject new_local(Thread& thread, Object* object);
-
-// The innermost frame of local references; it lies in Thread::jni_state.
-struct JniState {
-  Object** frame_base;
-  Object** free_slot;       // Deleted slots of this frame, each holding the next one's address with the low bit set.
-  uint32_t pushed_frames;   // By PushLocalFrame, since the native method began.
-  uint32_t critical_depth;  // See jni/arrays.cpp.
-};
-static_assert(sizeof(JniState) <= sizeof(Thread::jni_state));
-inline JniState& jni_state_of(Thread& thread) { return *reinterpret_cast<JniState*>(thread.jni_state); }
 
 // Surrounds a call into native code: the local references made in this scope end with it. Begins and ends Running.
 class LocalFrame {

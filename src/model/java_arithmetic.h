@@ -1,8 +1,10 @@
 // Java's arithmetic where it differs from C++'s: wrapping, masked shifts, saturating conversions (JVMS 6.5).
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <concepts>
+#include <cstdint>
 #include <limits>
 #include <type_traits>
 
@@ -34,12 +36,36 @@ constexpr T divide(T left, T right) {
   if (std::is_integral_v<T> && right == -1) return negate(left);
   return left / right;
 }
+// As std::fmod, which takes a step for each bit of the quotient. The result is exact, so it serves floats too.
+inline double floating_remainder(double left, double right) {
+  constexpr int kFractionBits = 52;
+  constexpr int kMostShift = 63;
+  const auto exponent_of = [](double value) {
+    return static_cast<int>(std::bit_cast<uint64_t>(value) >> kFractionBits) & 0x7ff;
+  };
+  const auto significand_of = [](double value) {
+    return (std::bit_cast<uint64_t>(value) & ((uint64_t{1} << kFractionBits) - 1)) | (uint64_t{1} << kFractionBits);
+  };
+  if (std::abs(left) < std::abs(right)) return left;
+  if (!std::isfinite(left) || !std::isnormal(right) || exponent_of(right) <= kFractionBits)
+    return std::fmod(left, right);
+  const uint64_t divisor = significand_of(right);
+  uint64_t rest = significand_of(left);
+  int gap = exponent_of(left) - exponent_of(right);
+  do {
+    const int shift = gap < kMostShift ? gap : kMostShift;
+    rest = static_cast<uint64_t>((static_cast<unsigned __int128>(rest) << shift) % divisor);
+    gap -= shift;
+  } while (gap > 0);
+  const auto unit = std::bit_cast<double>(static_cast<uint64_t>(exponent_of(right) - kFractionBits) << kFractionBits);
+  return std::copysign(static_cast<double>(static_cast<int64_t>(rest)) * unit, left);
+}
 template <typename T>
 constexpr T remainder(T left, T right) {
   if constexpr (std::is_integral_v<T>) {
     return right == -1 ? 0 : left % right;
   } else {
-    return std::fmod(left, right);
+    return static_cast<T>(floating_remainder(left, right));
   }
 }
 

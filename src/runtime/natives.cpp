@@ -65,7 +65,7 @@ uint32_t add_native_binding(const NativeBinding& binding) {
   const Locked locked(bindings_lock);
   static auto& indices = *new std::map<std::pair<uintptr_t, uintptr_t>, uint32_t>;
   const auto [entry, is_new] =
-      indices.try_emplace({address_of(binding.invoke), address_of(binding.function)}, binding_count);
+      indices.try_emplace({address_of(binding.invoke), address_of(binding.plan)}, binding_count);
   if (is_new) {
     if (binding_count == kBindingLimit)
       fatal(format("more than {} different native functions were bound", kBindingLimit));

@@ -27,7 +27,8 @@ inline constexpr int32_t kDeclined = INT32_MIN;
 
 struct NativeBinding {
   NativeInvoker invoke;
-  void* function = nullptr;  // The JNI function, if that is what `invoke` calls.
+  void* plan = nullptr;          // For `invoke`.
+  void* jni_function = nullptr;  // Set if that is what `invoke` calls.
   // Set if it never throws, reaches a safepoint or looks at the stack, so that it may be called with no frame at all.
   LeafFunction leaf = nullptr;
   Writes writes = Writes::Anything;
@@ -50,6 +51,11 @@ inline const NativeBinding& binding_of(const Method& method) {
 
 inline Slot call_native(Thread& thread, Method& method, Slot* arguments) {
   return binding_of(method).invoke(thread, arguments, method);
+}
+
+// False if it is bound to a JNI function, or may yet be.
+inline bool is_builtin(const Method& method) {
+  return load_acquire(method.native_index) != 0 && binding_of(method).jni_function == nullptr;
 }
 
 // False if the method is native, or its builtin never declines.

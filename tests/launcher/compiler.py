@@ -96,3 +96,28 @@ def test_deoptimization_log(session: Session) -> None:
     # The check soon becomes a branch, so that 15,000 failures do not cost 15,000 deoptimisations.
     if not 0 < outcome.stdout.count("null in Surprise.length") <= 1000:
         raise Failure(outcome.describe())
+
+
+def test_hot_code_is_profiled_again_as_deep_as_it_inlines(session: Session) -> None:
+    steps = "".join(f"x = (x ^ (x >>> {shift})) + {shift};" for shift in range(1, 26))
+    session.write(
+        "Deep.java",
+        """import java.util.function.IntUnaryOperator;
+        public class Deep {
+            static IntUnaryOperator[] all = {x -> x + 1, x -> x + 2, x -> x + 3, x -> x + 4, x -> x + 5};
+            static int shared(IntUnaryOperator step, int x) { STEPS return step.applyAsInt(x); }
+            static int caller(int x) { return shared(all[0], x); }
+            public static void main(String[] arguments) {
+                int x = 0;
+                for (int i = 0; i < 50_000; i++) x = shared(all[i % 5], x);
+                for (int i = 0; i < 12_000_000; i++) x = caller(x);
+            }
+        }""".replace("STEPS", steps),
+    )
+    session.hotspot("javac", "Deep.java")
+    flags = ("-Xbatch", "-XX:CompileOnly=Deep::caller,Deep::shared", "-XX:PrintIR=Deep::caller")
+    graphs = session.run("java", *flags, "Deep").require_success().stdout.split("--- Deep.caller(I)I after ")
+    full = [graph for graph in graphs if graph.startswith("remove_checkpoints")]
+    # The callee is too large for the first profile, and its own has seen five classes.
+    if ["CallInterface" in graph for graph in full] != [True, False] or "Heat" in full[-1]:
+        raise Failure("".join(full))

@@ -15,6 +15,11 @@ public class CompiledCallers {
     static native Object second(Object first, Object second);
     synchronized native Object last(Object a, long b, double c, Object d, int e, Object f, float g, Object h, Object i);
     static native double weigh(float first, double second, float third);
+    native float mix(long count, double factor, Object absent, byte sign, float offset);
+    static native boolean lowByte(int value);
+    static native Object weakly(Object object);
+    static native int rebound();
+    static native void rebind(boolean toOther);
 
     static void meanwhile() throws Exception {
         if (round % 500 != 499) return;
@@ -38,7 +43,9 @@ public class CompiledCallers {
         } catch (IllegalStateException thrown) {
             System.out.println(thrown.getMessage() + ", still locked: " + Thread.holdsLock(receiver));
         }
-        return sum + shape.sides();
+        sum += (long) receiver.mix(round, 1.5, null, (byte) -1, 8) + (lowByte(round) ? 1 : 0);
+        if (round % 400 == 0) rebind(round % 800 == 0);
+        return sum + shape.sides() + rebound() + (weakly(receiver) == receiver ? 1 : 0);
     }
 
     public static void main(String[] arguments) {

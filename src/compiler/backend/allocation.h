@@ -52,7 +52,8 @@ struct Allocation {
   uint32_t frame_words = 0;
 
   [[nodiscard]] bool is_needless(const Move& move) const {
-    return move.source == move.target && move.to == kHome && homes[move.source->id].is_written_at_definition;
+    if (move.to != kHome) return move.from == move.to;
+    return move.source == move.target && homes[move.source->id].is_written_at_definition;
   }
 };
 

@@ -11,6 +11,7 @@ Layout::Layout(const Graph& graph, const Allocation& allocation)
   for (const Block* block : graph.blocks) destinations[block->id] = block;
   for (const Block* block : std::views::reverse(graph.blocks)) {
     const bool only_jumps = block->nodes.size() == 1 && block->terminator()->is(Opcode::Jump) && block->phis.empty() &&
+                            allocation.blocks[block->id].nodes[0].before.empty() &&
                             std::ranges::all_of(allocation.blocks[block->id].leaving,
                                                 [&](const Move& move) { return allocation.is_needless(move); });
     // The target of an edge that leads backwards is never skipped, so no jump ends at a skipped block.

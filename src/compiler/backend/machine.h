@@ -5,6 +5,7 @@
 
 #include "compiler/code/artefact.h"
 #include "compiler/x64/registers.h"
+#include "interpreter/register_code.h"
 
 namespace dewar::compiler {
 
@@ -34,6 +35,9 @@ inline constexpr const char* kStubNames[] = {
 #include "compiler/backend/stubs.def"
 #undef STUB
 };
+
+// Whether a value takes all 64 bits of a register or a lane.
+constexpr bool is_wide(Kind kind) { return kind != Kind::Int && kind != Kind::Float; }
 
 inline constexpr size_t kStubBytes = 4 * kKiB;
 void generate_stubs(uint8_t* start);

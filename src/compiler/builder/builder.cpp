@@ -234,7 +234,7 @@ void Builder::go_to(Scope& scope, uint32_t pc, Node* exception) {
   if (!region.is_reached || region.is_handler != (exception != nullptr)) return fail("its control flow is unusual");
   if (target.is_passed && target.header == nullptr) {
     // The other entry of this cycle was never reached.
-    if (region.is_handler || Program::has_trapped(scope.method, pc, Trap::Unreached))
+    if (region.is_handler || program.has_trapped(scope.method, pc, Trap::Unreached))
       return fail("its control flow is unusual");
     return deoptimize(Trap::Unreached, snapshot(scope, pc, region.live_in));
   }

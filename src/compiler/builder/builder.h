@@ -99,6 +99,7 @@ class Builder : public Editor {
 
   // natives.cpp
 
+  Node* call_binding(const Method& target, Arguments arguments);
   // What Reflection.getCallerClass would find here; null if that is not among the inlined methods.
   [[nodiscard]] Class* sensitive_caller() const;
 
@@ -185,7 +186,6 @@ class Builder : public Editor {
   // natives.cpp
   Node* build_native_body(Arguments arguments);
   std::optional<Node*> call_without_frame(Method* target, Arguments arguments);
-  Node* call_binding(Method* target, Arguments arguments);
 
   // probes.cpp
   Node* build_probe(const Instruction& instruction);

@@ -9,7 +9,7 @@ constexpr float kThrowProbability = 0.001F;
 }  // namespace
 
 bool Builder::may_speculate(Trap trap) const {
-  return !Program::has_trapped(scope_->method, scope_->step->instruction.pc(), trap);
+  return !program.has_trapped(scope_->method, scope_->step->instruction.pc(), trap);
 }
 
 Check Builder::is_instance(Node* object, Class* klass, uint16_t flags) {

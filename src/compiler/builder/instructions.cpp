@@ -225,7 +225,7 @@ void Builder::build_finalizer_check(Node* object) {
   // Every constructor shares this instruction, so the history that counts is that of the call which led here.
   const Scope* outermost = scope_;
   while (outermost->caller != nullptr) outermost = outermost->caller;
-  if (!Program::has_trapped(root_, outermost->step->instruction.pc(), Trap::Finalizer)) {
+  if (!program.has_trapped(root_, outermost->step->instruction.pc(), Trap::Finalizer)) {
     return guard(has_none, Trap::Finalizer);
   }
   only_if(!has_none, [&] { call_routine(Routine::RegisterFinalizer, Kind::None, {object}); });

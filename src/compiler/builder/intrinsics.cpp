@@ -140,6 +140,19 @@ Result ask_shape(Builder& builder, const Method& /*method*/, Arguments arguments
   return builder.boolean(Test(builder, builder.class_of_mirror(arguments[0])));
 }
 
+// They are worked out when they are first asked for.
+Result modifiers(Builder& builder, const Method& method, Arguments arguments) {
+  Node* found =
+      builder.load_fixed(BasicType::Int, builder.class_of_mirror(arguments[0]), offsetof(Class, modifiers), kUnaliased);
+  const Builder::Fork ways = builder.fork({Predicate::Less, found, builder.graph.integer(0)}, 0);
+  List<Edge> results;
+  builder.block = ways.no;
+  builder.leave(results, found);
+  builder.block = ways.yes;
+  builder.leave(results, builder.call_binding(method, arguments));
+  return builder.join(results);
+}
+
 Result array_length(Builder& builder, const Method& /*method*/, Arguments arguments) {
   builder.guard(builder.is_non_null(arguments[0]), Trap::Intrinsic);
   builder.guard(kIsArray(builder, class_of(builder, arguments[0])), Trap::Intrinsic);
@@ -241,6 +254,7 @@ constexpr Intrinsic kIntrinsics[] = {
     {"java/lang/Class", "isInstance", is_instance},
     {"java/lang/Class", "cast", speculating<cast>},
     {"java/lang/Class", "isAssignableFrom", speculating<is_assignable_from>},
+    {"java/lang/Class", "getModifiers", modifiers},
     {"java/lang/Class", "isArray", ask_shape<kIsArray>},
     {"java/lang/Class", "isPrimitive", ask_shape<has_shape<Shape::Primitive, Shape::Primitive>>},
     {"jdk/internal/reflect/Reflection", "getCallerClass", caller_class},

@@ -80,7 +80,7 @@ void MethodFlow::scan(Program& program, uint32_t number) {
     if (is_undecided && marks_its_site(instruction)) {
       is_undecided = false;
       region.is_pruned = !region.is_handler && program.has_never_run(method_, instruction) &&
-                         !Program::has_trapped(method_, block.start, Trap::Unreached);
+                         !program.has_trapped(method_, block.start, Trap::Unreached);
       if (region.is_pruned) return;
     }
     pc = instruction.next_pc();

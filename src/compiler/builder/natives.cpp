@@ -8,9 +8,9 @@
 
 namespace dewar::compiler {
 
-Node* Builder::call_binding(Method* target, Arguments arguments) {
-  const NativeBinding& binding = binding_of(*target);
-  const Kind result = kind_of(native_result(*target));
+Node* Builder::call_binding(const Method& target, Arguments arguments) {
+  const NativeBinding& binding = binding_of(target);
+  const Kind result = kind_of(native_result(target));
   Node* call = nullptr;
   if (binding.leaf == nullptr) {
     call = new_call(Opcode::CallNative, result, arguments);
@@ -19,23 +19,23 @@ Node* Builder::call_binding(Method* target, Arguments arguments) {
     call->alias = alias_of_elements(BasicType::Byte);
     if (binding.writes != Writes::Bytes) call->flags = binding.writes == Writes::Nothing ? kNoEffect : kOrdered;
   }
-  call->method = target;
+  call->method = &target.holder->methods[target.index()];
   return finish_call(call, result);
 }
 
 Node* Builder::build_native_body(Arguments arguments) {
   Method& method = scope_->method;
   const std::optional<Node*> result = runs_bytecode(method) ? std::nullopt : build_intrinsic(*this, method, arguments);
-  return result ? *result : call_binding(&method, arguments);
+  return result ? *result : call_binding(method, arguments);
 }
 
 std::optional<Node*> Builder::call_without_frame(Method* target, Arguments arguments) {
   if (const std::optional<Node*> result = build_intrinsic(*this, *target, arguments)) return result;
   const NativeBinding& binding = binding_of(*target);
   if (binding.leaf == nullptr || target->is(kSynchronized)) return std::nullopt;
-  if (!binding.may_decline) return call_binding(target, arguments);
+  if (!binding.may_decline) return call_binding(*target, arguments);
   if (!may_speculate(Trap::Intrinsic)) return std::nullopt;
-  Node* result = call_binding(target, arguments);
+  Node* result = call_binding(*target, arguments);
   guard({Predicate::NotEqual, result, graph.integer(kDeclined)}, Trap::Intrinsic);
   return target->result == BasicType::Void ? nullptr : result;
 }

@@ -125,7 +125,7 @@ float Builder::probability_of_jump(const Instruction& branch) const {
 // On the way from the end of the current block to `target`.
 void Builder::prune_if_unseen(float probability, uint32_t target) {
   if (probability > 0 || !prunes_ || scope_->flow.is_irreducible || is_dead() ||
-      Program::has_trapped(scope_->method, target, Trap::Unreached))
+      program.has_trapped(scope_->method, target, Trap::Unreached))
     return;
   if (samples()->block(scope_->flow.flow.blocks()[scope_->block].start).executions < conclusive_chances()) return;
   deoptimize(Trap::Unreached, snapshot_at(target));

@@ -64,7 +64,7 @@ void remember(Trap trap, std::span<const FrameState> states) {
     return;
   }
   const FrameState& place = trap == Trap::Finalizer ? states.front() : states.back();
-  record_trap(*place.method, place.pc, trap);
+  record_trap(*states.front().method, *place.method, place.pc, trap);
 }
 
 // Frames cannot go on without their objects, not even into a handler. So they are unlocked and dropped, and their

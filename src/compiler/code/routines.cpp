@@ -16,10 +16,12 @@
 #include "model/java_arithmetic.h"
 #include "runtime/classes/constants.h"
 #include "runtime/classes/resolution.h"
+#include "runtime/handles.h"
 #include "runtime/natives.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/probes/probe.h"
+#include "runtime/threads/monitor_table.h"
 #include "runtime/threads/monitors.h"
 
 namespace dewar::compiler {

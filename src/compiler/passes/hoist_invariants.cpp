@@ -10,10 +10,10 @@
 namespace dewar::compiler {
 namespace {
 
-void hoist(const Loop& loop, uint32_t written) {
+void hoist(const Program& program, const Loop& loop, uint32_t written) {
   Block* preheader = loop.preheader();
   if (preheader == nullptr) return;
-  Snapshot* entry = entry_snapshot(loop);
+  Snapshot* entry = entry_snapshot(program, loop);
   // What makes an invariant load safe is an invariant check that dominates it. So loads can move until one stays.
   bool all_checks_moved = true;
   const auto try_to_move = [&](Node* node) {
@@ -47,7 +47,7 @@ void hoist_invariants(const Compilation& compilation) {
   const Graph& graph = compilation.graph;
   if (graph.loops.empty()) return;
   const std::span<const uint32_t> written = aliases_written_in_loops(graph);
-  for (const Loop* loop : graph.loops) hoist(*loop, written[loop->header->id]);
+  for (const Loop* loop : graph.loops) hoist(compilation.program, *loop, written[loop->header->id]);
 }
 
 }  // namespace dewar::compiler

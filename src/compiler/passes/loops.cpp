@@ -38,11 +38,11 @@ void substitute_uses(Node& node, FunctionRef<Node*(Node*)> value_for) {
   node.snapshot = substitute(node.snapshot, value_for);
 }
 
-Snapshot* entry_snapshot(const Loop& loop) {
+Snapshot* entry_snapshot(const Program& program, const Loop& loop) {
   const Node* poll = loop.header->nodes[0];
   if (!poll->is(Opcode::Poll) || loop.preheader() == nullptr) return nullptr;
   const Snapshot& frame = poll->snapshot->method != nullptr ? *poll->snapshot : *poll->snapshot->caller;
-  if (Program::has_trapped(*frame.method, frame.pc, Trap::Hoisted)) return nullptr;
+  if (program.has_trapped(*frame.method, frame.pc, Trap::Hoisted)) return nullptr;
   return substitute(poll->snapshot,
                     [&](Node* value) { return value->block == loop.header ? value->inputs[0] : value; });
 }

@@ -3,6 +3,7 @@
 
 #include "base/function_ref.h"
 #include "compiler/ir/graph.h"
+#include "compiler/program.h"
 
 namespace dewar::compiler {
 
@@ -19,7 +20,7 @@ Snapshot* substitute(Snapshot* snapshot, FunctionRef<Node*(Node*)> value_for);
 void substitute_uses(Node& node, FunctionRef<Node*(Node*)> value_for);
 // The state in which the interpreter would start the loop, for checks that are moved out of it. Null if the loop has no
 // preheader, that state is not known, or such a check has failed.
-Snapshot* entry_snapshot(const Loop& loop);
+Snapshot* entry_snapshot(const Program& program, const Loop& loop);
 // The blocks that every whole iteration runs, header first.
 List<Block*> backbone_of(const Loop& loop);
 

@@ -17,7 +17,7 @@ class Predication {
   Predication(const Compilation& compilation, const CountedLoop& counted)
       : editor_(compilation.graph, compilation.program), counted_(counted), loop_(counted.loop) {
     const bool is_long_enough = loop_.header->frequency >= kLeastTurns * loop_.preheader()->frequency;
-    if (is_long_enough && !loop_.defines(counted.limit)) entry_ = entry_snapshot(loop_);
+    if (is_long_enough && !loop_.defines(counted.limit)) entry_ = entry_snapshot(compilation.program, loop_);
   }
 
   void run() {

@@ -12,8 +12,6 @@ namespace {
 constexpr size_t kMostNodes = 60;
 constexpr float kLeastRounds = 2;
 
-bool is_wide(Kind kind) { return kind == Kind::Long || kind == Kind::Double; }
-
 class Vectorizer {
  public:
   Vectorizer(Editor& editor, FastLane& lane)

@@ -1,4 +1,6 @@
 // Arithmetic and conversions.
+#include <bit>
+
 #include "compiler/x64/emitter.h"
 
 namespace dewar::compiler {
@@ -52,7 +54,7 @@ void Emitter::emit_simple_binary() {
   const bool overwrites = placed_->operands[0] == placed_->result;
   const Xbyak::Reg32 narrow_result = out64().cvt32();
   if (const std::optional<int32_t> number = immediate(1)) {
-    if (op == Opcode::Multiply) return imul(out(), in(0), *number);
+    if (op == Opcode::Multiply) return emit_multiplication_by(*number);
     if (op == Opcode::Add && !overwrites) return lea(out(), ptr[in64(0) + static_cast<size_t>(int64_t{*number})]);
     if (op == Opcode::And && *number == UINT8_MAX) return movzx(narrow_result, in(0).cvt8());
     if (op == Opcode::And && *number == UINT16_MAX) return movzx(narrow_result, in(0).cvt16());
@@ -64,6 +66,18 @@ void Emitter::emit_simple_binary() {
   const auto finish = [&](const Operand& right) { op == Opcode::Multiply ? imul(out(), right) : apply(right); };
   const Location second = first_in_result();
   second != kHome ? finish(general(second, node().kind)) : with_operand(1, finish);
+}
+
+// Hash functions wait for each product, and these forms are ready sooner than `imul`.
+void Emitter::emit_multiplication_by(int32_t factor) {
+  if (factor == 3 || factor == 5 || factor == 9) return lea(out(), ptr[in64(0) + in64(0) * (factor - 1)]);
+  const bool is_below_power = factor > 0 && std::has_single_bit(static_cast<uint32_t>(factor) + 1);
+  if (!is_below_power || !is_hot()) return imul(out(), in(0), factor);
+  const Reg32e product = general(kR10, node().kind);
+  mov(product, in(0));
+  shl(product, std::countr_one(static_cast<uint32_t>(factor)));
+  sub(product, in(0));
+  mov(out(), product);
 }
 
 void Emitter::emit_shift() {

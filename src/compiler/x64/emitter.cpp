@@ -11,7 +11,6 @@ namespace {
 // The room below the stack's limit covers a frame of the first size; a larger one is checked whole.
 constexpr uint32_t kSmallFrameBytes = kKiB;
 constexpr uint32_t kMostFrameBytes = 32 * kKiB;
-constexpr float kHotCall = 0.1F;
 constexpr size_t kMostCodeBytes = 4 * kMiB;
 
 }  // namespace
@@ -247,7 +246,7 @@ void Emitter::emit_search(const Xbyak::Reg32& key, std::span<const SwitchCase> c
 
 // As Stub::SelectMethod. A hot call makes the first probe itself.
 void Emitter::emit_selection() {
-  if (graph_.effort != Effort::Full || block_->weight() < kHotCall) return call_stub(Stub::SelectMethod);
+  if (!is_hot()) return call_stub(Stub::SelectMethod);
   auto* selected = make<Target>();
   load_class(r10, rdi);
   start_probe(r10, rax);
@@ -276,12 +275,16 @@ void Emitter::emit_call() {
     relocate(symbol);
   };
   const Symbol routine{Symbol::Kind::Routine, static_cast<Routine>(current.value)};
+  std::optional<Stub> stub;
   switch (current.op) {
     case Opcode::CallLeaf: mov(rdi, r15); [[fallthrough]];
     case Opcode::CallBuiltin:
       call(absolute(kPlaceholder));
       return relocate(current.is(Opcode::CallLeaf) ? routine : Symbol(Symbol::Kind::Builtin, current.method));
     case Opcode::CallNative:
+      stub = pass_jni_arguments();
+      if (stub) break;
+      stub = Stub::CallRoutine;
       mov(rsi, rsp);
       load_symbol(edx, {Symbol::Kind::Record, current.method});
       load_symbol(eax, {Symbol::Kind::Routine, Routine::CallNative});
@@ -289,7 +292,10 @@ void Emitter::emit_call() {
     case Opcode::CopyElements:
       call(absolute(kPlaceholder));
       return relocate({Symbol::Kind::Routine, Routine::CopyElements});
-    case Opcode::CallRoutine: load_symbol(eax, routine); break;
+    case Opcode::CallRoutine:
+      stub = Stub::CallRoutine;
+      load_symbol(eax, routine);
+      break;
     case Opcode::CallDirect: load_symbol(eax, {Symbol::Kind::Record, current.method}); break;
     case Opcode::CallVirtual:
       load_class(rax, rdi);
@@ -304,8 +310,8 @@ void Emitter::emit_call() {
       // Two returns may be no closer than the trap that is written at one.
       mov(eax, eax);
   }
-  if (current.is(Opcode::CallRoutine) || current.is(Opcode::CallNative)) {
-    call_stub(Stub::CallRoutine);
+  if (stub) {
+    call_stub(*stub);
   } else {
     call(qword[rax + offsetof(Method, entry)]);
   }

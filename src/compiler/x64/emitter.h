@@ -94,6 +94,7 @@ class Emitter : public Assembler {
   // arithmetic.cpp
   void emit_integer();
   void emit_simple_binary();
+  void emit_multiplication_by(int32_t factor);
   void emit_shift();
   void emit_wide_operation();
   void emit_float();
@@ -101,6 +102,9 @@ class Emitter : public Assembler {
   void emit_float_to_integer();
   void emit_three_way_comparison();
   Location first_in_result();
+
+  // jni_calls.cpp. Gives the stub to call; or, having emitted nothing, none.
+  std::optional<Stub> pass_jni_arguments();
 
   // vectors.cpp
   [[nodiscard]] static Xmm vector(Location location, const Node& value);
@@ -113,6 +117,7 @@ class Emitter : public Assembler {
   Flags emit_test(Target& holds, Target& fails);
   Flags emit_comparison(Predicate predicate, Target& holds, Target& fails);
   Flags emit_type_test(Target& holds, Target& fails);
+  void emit_secondary_test();
   Flags emit_store_test(Target& holds);
   void compare_inputs(bool only_bits = false);
   void emit_guard();
@@ -133,7 +138,8 @@ class Emitter : public Assembler {
 
   [[nodiscard]] const Node& node() const { return *placed_->node; }
   [[nodiscard]] const Node* input(size_t position) const { return placed_->node->inputs[position]; }
-  static bool is_wide(Kind kind) { return kind != Kind::Int && kind != Kind::Float; }
+  // Whether the current block deserves longer, quicker sequences.
+  [[nodiscard]] bool is_hot() const { return graph_.effort == Effort::Full && block_->weight() >= 0.1F; }
   static Reg32e general(Location location, Kind kind) { return Reg32e(location, is_wide(kind) ? 64 : 32); }
   static Xmm floating(Location location) { return Xmm(location - kXmm0); }
   [[nodiscard]] Reg32e in(size_t position) const { return general(placed_->operands[position], input(position)->kind); }

@@ -1,6 +1,8 @@
 // The code that all compiled methods share: the ways to and from the interpreter, and the slow paths.
 #include "compiler/code/routines.h"
 #include "compiler/x64/assembler.h"
+#include "runtime/handles.h"
+#include "runtime/natives.h"
 
 namespace dewar::compiler {
 namespace {
@@ -28,6 +30,9 @@ class StubWriter : public Assembler {
     write_preserving(Stub::Heat, Routine::Heat);
     write_calls_from_interpreter();
     write_calls_to_runtime();
+    for (const Stub stub : {Stub::CallJni, Stub::CallJniForFloat, Stub::CallJniForBoolean, Stub::CallJniForObject}) {
+      write_jni_call(stub);
+    }
     write_select_method();
     write_subtype_test();
     write_enter_monitor();
@@ -174,6 +179,68 @@ class StubWriter : public Assembler {
     return_or_throw();
   }
 
+  // As the JNI invokers, for the Method in rax. Its arguments are in the caller's frame, and also where C wants them.
+  void write_jni_call(Stub stub) {
+    const Reg64 outer_state[] = {rbp, r12, r13};
+    static_assert(sizeof(JniState) == 8 * std::size(outer_state) && offsetof(JniState, frame_base) == 0);
+    const auto state_word = [&](size_t index) { return thread_word(offsetof(Thread, jni_state) + (8 * index)); };
+    const Xbyak::Address state = dword[r15 + offsetof(Thread, state)];
+    Target unbound;
+    Target polls{true};
+    Target polled;
+    start(stub);
+    imul(r10d, dword[rax + offsetof(Method, native_index)], sizeof(NativeBinding));
+    mov(r11, address_of(&native_bindings->jni_function));
+    mov(r11, qword[r11 + r10]);
+    test(r11, r11);
+    jump(unbound, Flags::Equal);
+    mov(thread_word(offsetof(Thread, compiled_anchor)), rsp);
+    push(rax);
+    mov(rbx, thread_word(offsetof(Thread, local_top)));
+    xor_(eax, eax);
+    for (size_t index = 0; index < std::size(outer_state); ++index) {
+      mov(outer_state[index], state_word(index));
+      mov(state_word(index), index == 0 ? rbx : rax);
+    }
+    lea(rdi, thread_word(offsetof(Thread, jni_functions)));
+    mov(state, static_cast<uint32_t>(ThreadState::Safe));
+    call(r11);
+    if (stub == Stub::CallJniForFloat) movq(rax, xmm0);
+    mov(ecx, static_cast<uint32_t>(ThreadState::Running));
+    xchg(state, ecx);
+    cmp(thread_word(offsetof(Thread, native_limit)), static_cast<uint32_t>(Thread::kPollRequested));
+    jump(polls, Flags::Equal);
+    bind(polled);
+    mov(thread_word(offsetof(Thread, local_top)), rbx);
+    for (size_t index = 0; index < std::size(outer_state); ++index) mov(state_word(index), outer_state[index]);
+    pop(rcx);
+    cmp(thread_word(offsetof(Thread, pending_exception)), 0);
+    jump_to(Stub::Throw, Flags::NotEqual);
+    if (stub == Stub::CallJniForBoolean) {
+      test(al, al);
+      set_if(Flags::NotEqual, eax);
+    }
+    if (stub == Stub::CallJniForObject) {
+      mov(rdi, rax);
+      jmp(absolute(word_of(Routine::ObjectOfHandle)));
+    } else {
+      ret();
+    }
+
+    bind(polls);
+    mov(r14, rax);
+    mov(rdi, r15);
+    call(absolute(word_of(Routine::Poll)));
+    mov(rax, r14);
+    jump(polled);
+
+    bind(unbound);
+    lea(rsi, ptr[rsp + 8]);
+    mov(edx, eax);
+    mov(eax, word_of(Routine::CallNative));
+    jump_to(Stub::CallRoutine);
+  }
+
   // Looks r11 up in the AnswerCache of the class in r10; falls through with the answer in `entry`.
   void probe(const Reg64& cache, const Reg64& position, const Reg64& entry, Target& unknown) {
     Target next;
@@ -272,6 +339,28 @@ class StubWriter : public Assembler {
   }
   [[nodiscard]] Xbyak::Address lock_count() const { return dword[r15 + offsetof(Thread, lock_count)]; }
 
+  // Tries the routine on the lock of the object in r10 if that is inflated, and returns if it succeeds. A
+  // `preserve_all` function changes only r11 and its result.
+  void try_inflated(Routine routine) {
+    Target failed{true};
+    mov(r11d, dword[r10]);
+    and_(r11d, Object::kLockMask);
+    cmp(r11d, static_cast<uint32_t>(LockState::Inflated));
+    jump(failed, Flags::NotEqual);
+    for (const Reg64& saved : {rax, rdi, rsi, rbp}) push(saved);
+    mov(rbp, rsp);
+    and_(rsp, -16);
+    mov(rdi, r15);
+    mov(rsi, r10);
+    call(absolute(word_of(routine)));
+    mov(rsp, rbp);
+    test(al, al);
+    for (const Reg64& saved : {rbp, rsi, rdi, rax}) pop(saved);
+    jump(failed, Flags::Equal);
+    ret();
+    bind(failed);
+  }
+
   // As enter_monitor(), of r10.
   void write_enter_monitor() {
     Target slow{true};
@@ -290,6 +379,7 @@ class StubWriter : public Assembler {
     mov(lock_count(), r11d);
     ret();
     bind(slow);
+    try_inflated(Routine::TryEnterInflated);
     jump_preserving(Routine::EnterMonitor);
   }
 
@@ -310,6 +400,7 @@ class StubWriter : public Assembler {
     mov(lock_count(), r11d);
     ret();
     bind(slow);
+    try_inflated(Routine::TryExitInflated);
     jump_preserving(Routine::ExitMonitor);
   }
 

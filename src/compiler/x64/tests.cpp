@@ -23,6 +23,8 @@ Flags Emitter::emit_test(Target& holds, Target& fails) {
     case Predicate::Subtype:
       load_input(kR10, 0);
       load_input(kR11, 1);
+      cmp(r10d, r11d);
+      jump(yes, Flags::Equal);
       call_stub(Stub::IsSubtype);
       break;
     case Predicate::Usable:
@@ -82,10 +84,32 @@ Flags Emitter::emit_type_test(Target& holds, Target& fails) {
     cmp(dword[r10 + offsetof(Class, display) + size_t{4} * klass->depth], kPlaceholder);
     relocate({Symbol::Kind::Record, klass});
   } else {
-    load_input(kR11, 1);
-    call_stub(Stub::IsSecondarySubtype);
+    emit_secondary_test();
   }
   return Flags::Equal;
+}
+
+// As Stub::IsSecondarySubtype, of the class in r10. A hot test makes the first probe itself.
+void Emitter::emit_secondary_test() {
+  load_input(kR11, 1);
+  if (!is_hot()) return call_stub(Stub::IsSecondarySubtype);
+  auto* decided = make<Target>();
+  start_probe(r10, r11);
+  and_(r11d, dword[r10 + offsetof(AnswerCache, mask)]);
+  // One load, as another thread may be filling the entry.
+  mov(r10, qword[r10 + r11 * 8 + sizeof(AnswerCache)]);
+  cmp(r10d, kPlaceholder);
+  relocate({Symbol::Kind::Record, input(1)->klass});
+  jump(defer([this, decided] {
+         load_class(r10, in64(0));
+         load_input(kR11, 1);
+         call_stub(Stub::IsSecondarySubtype);
+         jump(*decided);
+       }),
+       Flags::NotEqual);
+  shr(r10, 32);
+  cmp(r10d, AnswerCache::kYes);
+  bind(*decided);
 }
 
 Flags Emitter::emit_store_test(Target& holds) {

@@ -103,7 +103,7 @@ void guard_this_process() {
   real_invokers = new std::vector<NativeInvoker>;
   for (NativeBinding& binding : std::span(native_bindings, native_binding_count())) {
     real_invokers->push_back(binding.invoke);
-    if (binding.function == nullptr) binding.invoke = call_if_harmless;
+    if (binding.jni_function == nullptr) binding.invoke = call_if_harmless;
   }
   const uint32_t refusal = add_native_binding({refuse});
   for_each_class([&](Class& klass) {

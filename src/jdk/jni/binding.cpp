@@ -73,8 +73,7 @@ Throws<void*> find_function(Thread& thread, const Method& method) {
 
 // A null function unbinds the method. One that has a builtin keeps it.
 void rebind(Method& method, void* function) {
-  const uint32_t current = load_acquire(method.native_index);
-  if (current != 0 && !calls_jni_function(native_bindings[current])) return;
+  if (is_builtin(method)) return;
   store_release(method.native_index, function != nullptr ? add_native_binding(binding_for(method, function)) : 0);
 }
 

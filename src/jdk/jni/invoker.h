@@ -5,8 +5,7 @@
 
 namespace dewar::jni {
 
-// A binding that calls `function` with this method's arguments. Its `function` field is the plan of that call.
+// A binding that calls `function` with this method's arguments.
 NativeBinding binding_for(const Method& method, void* function);
-bool calls_jni_function(const NativeBinding& binding);
 
 }  // namespace dewar::jni

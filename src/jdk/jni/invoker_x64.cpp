@@ -89,7 +89,7 @@ Slot invoke(Thread& thread, Slot* arguments, Method& method) {
   // Another thread has just registered or unregistered it.
   if (binding.invoke != invoke<StackWords>) [[unlikely]]
     return binding.invoke(thread, arguments, method);
-  const auto& plan = *static_cast<const CallPlan*>(binding.function);
+  const auto& plan = *static_cast<const CallPlan*>(binding.plan);
 
   uint64_t words[kFirstStack + StackWords] = {address_of(env_of(thread)), address_of(&method.holder->mirror.object)};
   const Slot* argument = arguments;
@@ -114,7 +114,7 @@ template <bool IsStatic, size_t... Positions>
   const NativeBinding& binding = binding_of(method);
   if (binding.invoke != invoke_directly<IsStatic, Positions...>) [[unlikely]]
     return binding.invoke(thread, arguments, method);
-  const auto& plan = *static_cast<const CallPlan*>(binding.function);
+  const auto& plan = *static_cast<const CallPlan*>(binding.plan);
   [[maybe_unused]] const Slot* parameters = IsStatic ? arguments : arguments + 1;
   const void* subject = IsStatic ? static_cast<void*>(&method.holder->mirror.object) : arguments;
   return [&](auto... words) {
@@ -176,9 +176,7 @@ CallPlan& plan_for(const Method& method, void* function) {
 
 NativeBinding binding_for(const Method& method, void* function) {
   CallPlan& plan = plan_for(method, function);
-  return {plan.invoker, &plan};
+  return {plan.invoker, &plan, function};
 }
-
-bool calls_jni_function(const NativeBinding& binding) { return binding.function != nullptr; }
 
 }  // namespace dewar::jni

@@ -39,12 +39,6 @@ void Monitor::claim(Thread& thread, uint32_t levels) {
   ++thread.details->owned_monitors;
 }
 
-bool Monitor::try_acquire(Thread& thread) {
-  if (load_relaxed(owner) != kNoOwner || !compare_and_set(owner, kNoOwner, thread.id)) return false;
-  ++thread.details->owned_monitors;
-  return true;
-}
-
 // Spins longer where spinning has been succeeding.
 bool Monitor::spin_to_acquire(Thread& thread) {
   const uint32_t turns = load_relaxed(spin_turns_);
@@ -86,21 +80,6 @@ void Monitor::enter(Thread& thread) {
   acquire_asleep(thread);
   set_status(thread, status);
   details.monitor = nullptr;
-}
-
-void Monitor::exit(Thread& thread) {
-  if (recursions_ > 0) {
-    --recursions_;
-  } else {
-    exit_fully(thread);
-  }
-}
-
-void Monitor::exit_fully(Thread& thread) {
-  recursions_ = 0;
-  --thread.details->owned_monitors;
-  exchange(owner, kNoOwner);
-  if (entering_.first() != nullptr && load_acquire(successor_) == nullptr) wake_successor();
 }
 
 void Monitor::wake_successor() {

@@ -35,10 +35,23 @@ class alignas(64) Monitor {
   // The thin owner takes over, with `levels` entries from its lock stack.
   void claim(Thread& thread, uint32_t levels);
   void enter(Thread& thread);
+  bool try_acquire(Thread& thread) {
+    if (load_relaxed(owner) != kNoOwner || !compare_and_set(owner, kNoOwner, thread.id)) return false;
+    ++thread.details->owned_monitors;
+    return true;
+  }
 
   // These four are for the owner. Only wait() reaches a safepoint; it returns whether it was notified.
-  void exit(Thread& thread);
-  void exit_fully(Thread& thread);
+  void exit(Thread& thread) {
+    if (recursions_ == 0) return exit_fully(thread);
+    --recursions_;
+  }
+  void exit_fully(Thread& thread) {
+    recursions_ = 0;
+    --thread.details->owned_monitors;
+    exchange(owner, kNoOwner);
+    if (entering_.first() != nullptr && load_acquire(successor_) == nullptr) wake_successor();
+  }
   bool wait(Thread& thread, int64_t milliseconds);
   void notify(bool all);
 
@@ -46,10 +59,9 @@ class alignas(64) Monitor {
   void decline_succession(Thread& thread);
 
  private:
-  bool try_acquire(Thread& thread);
   bool spin_to_acquire(Thread& thread);
   void acquire_asleep(Thread& thread);
-  void wake_successor();
+  [[clang::preserve_all]] void wake_successor();
 
   uint64_t recursions_ = 0;  // Levels beyond the first.
   uint32_t spin_turns_ = 256;

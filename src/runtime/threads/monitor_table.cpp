@@ -52,6 +52,18 @@ Monitor* find_monitor(Object* object) {
   return monitor;
 }
 
+[[gnu::flatten]] bool try_enter_inflated(Thread& thread, Object* object) {
+  Monitor* monitor = find_monitor(object);
+  return monitor != nullptr && monitor->try_acquire(thread);
+}
+
+[[gnu::flatten]] bool try_exit_inflated(Thread& thread, Object* object) {
+  Monitor* monitor = find_monitor(object);
+  if (monitor == nullptr || !monitor->is_owned_by(thread)) return false;
+  monitor->exit(thread);
+  return true;
+}
+
 Monitor& inflate(Object* object) {
   const Locked locked(inflation_lock);
   if (Monitor* existing = find_monitor(object)) return *existing;

@@ -8,6 +8,10 @@ namespace dewar {
 // Null unless the lock is Inflated. Takes no lock. A monitor lasts until the caller's next safepoint, and beyond it
 // while it is owned or is some thread's ThreadDetails::monitor.
 Monitor* find_monitor(Object* object);
+// The common cases of a lock that is Inflated; false in any other. No safepoint. Compiled code calls them with all its
+// registers in use.
+[[clang::preserve_all]] bool try_enter_inflated(Thread& thread, Object* object);
+[[clang::preserve_all]] bool try_exit_inflated(Thread& thread, Object* object);
 // The object's monitor, made if need be; a Thin lock's gets Monitor::kThinOwner. No safepoint. So that it is not
 // Biased, the object has a hash already, or the caller holds its thin lock.
 Monitor& inflate(Object* object);

@@ -101,10 +101,7 @@ void enter_monitor_slowly(Thread& thread, Object* object) {
 }
 
 bool exit_monitor_slowly(Thread& thread, Object* object) {
-  if (Monitor* monitor = find_owned_monitor(thread, object)) {
-    monitor->exit(thread);
-    return true;
-  }
+  if (try_exit_inflated(thread, object)) return true;
   if (stacked_levels(thread, object) == 0) return false;
   if (count_lock_entries(thread, object) > 1 || change_lock_state(object, LockState::Thin, LockState::Unlocked)) {
     drop_lock_entries(thread, object, 1);
