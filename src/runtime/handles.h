@@ -7,10 +7,11 @@
 namespace dewar {
 
 // A handle is the address of a slot that holds the object; its low two bits tell local, global and weak apart.
+inline constexpr uintptr_t kHandleKindMask = 3;  // They are 0 for a local one.
 inline Object* object_of_handle(uintptr_t handle) {
   constexpr uintptr_t kWeak = 2;
   if (handle == 0) return nullptr;
-  Object* object = *pointer_to<Object*>(handle & ~uintptr_t{3});
+  Object* object = *pointer_to<Object*>(handle & ~kHandleKindMask);
   return (handle & kWeak) != 0 ? strengthen(object) : object;
 }
 

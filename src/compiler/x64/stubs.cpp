@@ -179,6 +179,21 @@ class StubWriter : public Assembler {
     return_or_throw();
   }
 
+  // As object_of_handle(), of rax, just before a return.
+  void open_handle() {
+    Target local{true};
+    Target done{true};
+    test(al, kHandleKindMask);
+    jump(local, Flags::Equal);
+    mov(rdi, rax);
+    jmp(absolute(word_of(Routine::ObjectOfHandle)));
+    bind(local);
+    test(rax, rax);
+    jump(done, Flags::Equal);
+    mov(rax, qword[rax]);
+    bind(done);
+  }
+
   // As the JNI invokers, for the Method in rax. Its arguments are in the caller's frame, and also where C wants them.
   void write_jni_call(Stub stub) {
     const Reg64 outer_state[] = {rbp, r12, r13};
@@ -186,7 +201,7 @@ class StubWriter : public Assembler {
     const auto state_word = [&](size_t index) { return thread_word(offsetof(Thread, jni_state) + (8 * index)); };
     const Xbyak::Address state = dword[r15 + offsetof(Thread, state)];
     Target unbound;
-    Target polls{true};
+    Target polls;
     Target polled;
     start(stub);
     imul(r10d, dword[rax + offsetof(Method, native_index)], sizeof(NativeBinding));
@@ -220,12 +235,8 @@ class StubWriter : public Assembler {
       test(al, al);
       set_if(Flags::NotEqual, eax);
     }
-    if (stub == Stub::CallJniForObject) {
-      mov(rdi, rax);
-      jmp(absolute(word_of(Routine::ObjectOfHandle)));
-    } else {
-      ret();
-    }
+    if (stub == Stub::CallJniForObject) open_handle();
+    ret();
 
     bind(polls);
     mov(r14, rax);

@@ -73,11 +73,13 @@ class alignas(64) Monitor {
 };
 
 // Tries `acquire` with growing gaps, which leave the owner its cache line, for about `turns` processor pauses.
+// After a short first gap, two threads that lock without rest would take the line from each other every few turns.
 template <typename Acquire>
 bool spin_for_lock(const Thread& thread, uint32_t turns, const Acquire& acquire) {
+  constexpr uint32_t kFirstGap = 32;
   constexpr uint32_t kLongestGap = 128;
   if (!spinning_pays()) return acquire();
-  for (uint32_t spent = 0, gap = 2; !acquire(); spent += gap, gap = gap < kLongestGap ? 2 * gap : gap) {
+  for (uint32_t spent = 0, gap = kFirstGap; !acquire(); spent += gap, gap = gap < kLongestGap ? 2 * gap : gap) {
     if (spent >= turns || thread.poll_requested()) return false;
     for (uint32_t turn = 0; turn < gap; ++turn) relax_processor();
   }
