@@ -5,7 +5,7 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** The VM's own services: JNI, reflection, exceptions, locks and threads. */
 public final class Operations {
-    private static final int TURNS = 100_000;
+    private static final int TURNS = 500_000;
 
     public int value = 1;
 
@@ -136,13 +136,14 @@ public final class Operations {
         return count;
     }
 
+    /** Each thread works for much longer than the next takes to start, so they do meet. */
     private static long contend(int times, Runnable work) throws InterruptedException {
         for (int i = 0; i < times; i++) onThreads(4, work);
         return times;
     }
 
     private static void threads(Operations shared) throws Throwable {
-        Bench.timeThreads("contended monitor, 4 x 100,000", times -> contend(times, () -> {
+        Bench.timeThreads("contended monitor, 4 x 500,000", times -> contend(times, () -> {
             for (int i = 0; i < TURNS; i++) {
                 synchronized (shared) {
                     shared.value++;
@@ -150,7 +151,7 @@ public final class Operations {
             }
         }));
         ReentrantLock lock = new ReentrantLock();
-        Bench.timeThreads("contended Lock, 4 x 100,000", times -> contend(times, () -> {
+        Bench.timeThreads("contended Lock, 4 x 500,000", times -> contend(times, () -> {
             for (int i = 0; i < TURNS; i++) {
                 lock.lock();
                 shared.value++;
