@@ -382,6 +382,8 @@ class StubWriter : public Assembler {
     jump(slow, Flags::AboveOrEqual);
     cmp(r10, lock_entry(0));
     jump(locked, Flags::Equal);
+    // Or a line that another processor has would be fetched once to be read, and again to be written.
+    prefetchw(ptr[r10]);
     change_lock(LockState::Unlocked, LockState::Thin);
     jump(slow, Flags::NotEqual);
     bind(locked);

@@ -112,9 +112,9 @@ class BlockedRegion {
 };
 
 // Sleeps, Safe, on one of the thread's own events. False if the deadline came first.
-inline bool await(Thread& thread, Event& event, int64_t deadline = kNoDeadline) {
+inline bool await(Thread& thread, Event& event, int64_t deadline = kNoDeadline, Spin first = Spin::IfItPays) {
   const BlockedRegion blocked(thread);
-  return event.take(deadline);
+  return event.take(deadline, first);
 }
 
 }  // namespace dewar

@@ -31,7 +31,8 @@ bool spinning_pays() {
   return pays;
 }
 
-bool Event::take(int64_t deadline) {
+bool Event::take(int64_t deadline, Spin first) {
+  if (first == Spin::Never) return sleep(deadline);
   const int64_t start = monotonic_nanoseconds();
   const int64_t spin = ++waits_ % kWaitsPerTrial == 0 ? kLongestSpin : spin_nanoseconds_;
   if (spin_until(std::min(spin, deadline - start), [this] { return try_take(); })) {

@@ -32,6 +32,8 @@ bool spin_until(int64_t nanoseconds, const Done& done) {
   return false;
 }
 
+enum class Spin : uint8_t { IfItPays, Never };
+
 // A semaphore that holds at most one signal. Any thread signals it; only its owner takes.
 class Event {
  public:
@@ -40,7 +42,7 @@ class Event {
   }
   bool try_take() { return load_relaxed(state_) == kSignalled && exchange(state_, kEmpty) == kSignalled; }
   // False if the deadline came first.
-  bool take(int64_t deadline);
+  bool take(int64_t deadline, Spin first = Spin::IfItPays);
 
  private:
   static constexpr uint32_t kEmpty = 0, kSignalled = 1, kSleeping = 2;

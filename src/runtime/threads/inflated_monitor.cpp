@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "runtime/threads/lock_wait.h"
+
 namespace dewar {
 namespace {
 
@@ -40,7 +42,8 @@ void Monitor::claim(Thread& thread, uint32_t levels) {
 }
 
 // Spins longer where spinning has been succeeding.
-bool Monitor::spin_to_acquire(Thread& thread) {
+bool Monitor::spin_to_acquire(Thread& thread, Spin spin) {
+  if (spin == Spin::Never) return try_acquire(thread);
   const uint32_t turns = load_relaxed(spin_turns_);
   const bool acquired = spin_for_lock(thread, turns, [&] { return try_acquire(thread); });
   store_relaxed(spin_turns_, std::clamp(acquired ? 2 * turns : turns / 2, kFewestSpinTurns, kMostSpinTurns));
@@ -48,10 +51,10 @@ bool Monitor::spin_to_acquire(Thread& thread) {
 }
 
 // The thread may be queued already, or even be the successor, if it was notified.
-void Monitor::acquire_asleep(Thread& thread) {
+void Monitor::acquire_asleep(Thread& thread, Spin spin) {
   for (;;) {
-    while (entering_.holds(thread)) await(thread, thread.details->wakeup);
-    if (spin_to_acquire(thread)) break;
+    while (entering_.holds(thread)) await(thread, thread.details->wakeup, kNoDeadline, spin);
+    if (spin_to_acquire(thread, spin)) break;
     {
       const Locked locked(queue_lock_);
       if (successor_ == &thread) store_relaxed(successor_, nullptr);
@@ -71,13 +74,15 @@ void Monitor::enter(Thread& thread) {
     ++recursions_;
     return;
   }
-  if (try_acquire(thread) || spin_to_acquire(thread)) return;
+  if (try_acquire(thread)) return;
+  const LockWait wait;
+  if (spin_to_acquire(thread, wait.spin())) return;
   ThreadDetails& details = *thread.details;
   details.monitor = this;
   ++details.blocked_count;
   const ThreadStatus status = status_of(thread);
   set_status(thread, ThreadStatus::Blocked);
-  acquire_asleep(thread);
+  acquire_asleep(thread, wait.spin());
   set_status(thread, status);
   details.monitor = nullptr;
 }
@@ -129,7 +134,7 @@ bool Monitor::wait(Thread& thread, int64_t milliseconds) {
   if (notified || !try_acquire(thread)) {
     ++details.blocked_count;
     set_status(thread, ThreadStatus::Blocked);
-    acquire_asleep(thread);
+    acquire_asleep(thread, Spin::IfItPays);
   }
   recursions_ = recursions;
   set_status(thread, ThreadStatus::Runnable);

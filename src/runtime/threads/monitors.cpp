@@ -4,6 +4,7 @@
 #include "runtime/objects/exceptions.h"
 #include "runtime/races/edges.h"
 #include "runtime/threads/biases.h"
+#include "runtime/threads/lock_wait.h"
 #include "runtime/threads/lock_word.h"
 #include "runtime/threads/monitor_table.h"
 #include "runtime/threads/parking.h"
@@ -44,6 +45,9 @@ Monitor* find_owned_monitor(Thread& thread, Object* object) {
 }
 
 bool spin_for_thin_lock(Thread& thread, Object* object) {
+  if (change_lock_state(object, LockState::Unlocked, LockState::Thin)) return true;
+  const LockWait wait;
+  if (wait.spin() == Spin::Never) return false;
   bool locked = false;
   spin_for_lock(thread, kThinSpinTurns, [&] {
     locked = change_lock_state(object, LockState::Unlocked, LockState::Thin);

@@ -3,11 +3,22 @@
 
 #include <sched.h>
 
+#include <optional>
+
 #include "base/system.h"
+#include "gc/access.h"
+#include "model/known.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/threads/details.h"
+#include "runtime/threads/lock_wait.h"
 
 namespace dewar {
+
+// It extends Object.
+bool is_ownable_synchronizer(const Object* object) {
+  const Class* base = object != nullptr ? object->klass()->display[1].get() : nullptr;
+  return base != nullptr && base->name() == "java/util/concurrent/locks/AbstractOwnableSynchronizer";
+}
 
 void park(Thread& thread, bool is_absolute, int64_t time) {
   ThreadDetails& details = *thread.details;
@@ -22,7 +33,9 @@ void park(Thread& thread, bool is_absolute, int64_t time) {
     deadline = deadline_after(time);
   }
   set_status(thread, time == 0 ? ThreadStatus::Parked : ThreadStatus::TimedParked);
-  await(thread, details.permit, deadline);
+  std::optional<LockWait> wait;
+  if (is_ownable_synchronizer(get_reference(thread.java_thread, KnownField::Thread_parkBlocker))) wait.emplace();
+  await(thread, details.permit, deadline, wait ? wait->spin() : Spin::IfItPays);
   set_status(thread, ThreadStatus::Runnable);
 }
 

@@ -10,19 +10,15 @@
 #include "runtime/objects/allocation.h"
 #include "runtime/threads/java_threads.h"
 #include "runtime/threads/monitor_table.h"
+#include "runtime/threads/parking.h"
 #include "runtime/threads/pauses.h"
 
 namespace dewar {
 namespace {
 
-// Null until java.util.concurrent's locks are first used.
-Field* exclusive_owner_field() {
-  Class* klass = find_loaded_class(bootstrap_loader(), "java/util/concurrent/locks/AbstractOwnableSynchronizer");
-  return klass != nullptr ? klass->find_field("exclusiveOwnerThread") : nullptr;
-}
-
-Object* exclusive_owner_of(Object* object, const Field* field) {
-  return field != nullptr && is_instance(object, field->holder) ? get_reference(object, field->offset) : nullptr;
+Object* exclusive_owner_of(Object* object) {
+  if (!is_ownable_synchronizer(object)) return nullptr;
+  return get_reference(object, object->klass()->display[1]->find_field("exclusiveOwnerThread")->offset);
 }
 
 bool is_parked(ThreadStatus status) { return status == ThreadStatus::Parked || status == ThreadStatus::TimedParked; }
@@ -55,7 +51,7 @@ Obstacle obstacle_of(Thread& thread) {
   if (const Monitor* monitor = thread.details->monitor) return {monitor->object, owner_of(*monitor)};
   if (!is_parked(status_of(thread))) return {};
   Object* blocker = get_reference(thread.java_thread, KnownField::Thread_parkBlocker);
-  Object* owner = exclusive_owner_of(blocker, exclusive_owner_field());
+  Object* owner = exclusive_owner_of(blocker);
   return {blocker, owner != nullptr ? thread_of_java_thread(owner) : nullptr};
 }
 
@@ -95,12 +91,10 @@ ThreadSnapshot take_snapshot(Thread& thread, size_t most_frames) {
 }
 
 void add_locked_synchronizers(std::span<ThreadSnapshot> snapshots) {
-  const Field* field = exclusive_owner_field();
-  if (field == nullptr) return;
   std::unordered_multimap<Object*, ThreadSnapshot*> by_thread;
   for (ThreadSnapshot& snapshot : snapshots) by_thread.emplace(snapshot.java_thread.get(), &snapshot);
   heap::for_each_object([&](Object* object) {
-    Object* owner = exclusive_owner_of(object, field);
+    Object* owner = exclusive_owner_of(object);
     if (owner == nullptr) return;
     for (auto [match, end] = by_thread.equal_range(owner); match != end; ++match) {
       match->second->synchronizers.emplace_back(object);
