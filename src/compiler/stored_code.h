@@ -8,7 +8,7 @@
 
 namespace dewar {
 
-// The archive defines these three. Any thread may call them; no safepoints.
+// The archive defines these. Any thread may call them; no safepoints.
 
 // Stands for the class in any run: equal only if its class file, those of all its supertypes, and whatever else shapes
 // its record (trust, hiddenness, layout options) are equal. It is a cryptographic digest, and reveals none of them.
@@ -25,8 +25,10 @@ bool is_generated(const Class& klass);
 // What an earlier run of this build saved for a class of the same fingerprint, undamaged and 8-aligned; or nothing.
 // It stays mapped. The user's cache hides what the JDK home's holds for the same class.
 Bytes stored_code_of(const Class& klass);
+// Once for each piece of code. Little of it is read twice, so now and then this unmaps the pages that have been.
+void note_reading_of_stored_code();
 
-// The compiler defines these three.
+// The compiler defines these.
 
 // Before any compilation: whether to keep what save_code() needs.
 void start_keeping_code();

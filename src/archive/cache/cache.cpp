@@ -140,6 +140,12 @@ Bytes stored_code_of(const Class& klass) {
   return the_store->find({EntryKind::Code, std::bit_cast<Digest>(fingerprint_of(klass))}).value_or(Bytes());
 }
 
+void note_reading_of_stored_code() {
+  constexpr uint32_t kReadingsPerRelease = 256;
+  static uint32_t readings = 0;
+  if ((fetch_add(readings, 1) + 1) % kReadingsPerRelease == 0) the_store->release_code_pages();
+}
+
 void close_cache(Thread& thread) {
   if (the_store == nullptr || the_store->own_path().empty() || is_instrumented) return;
   LOG(Info, Cache, "Used {} entries of {}, and missed about {} microseconds of work", the_store->used_count(),

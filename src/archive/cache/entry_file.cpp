@@ -98,7 +98,7 @@ bool write_entry_file(const std::string& path, const Digest& build, std::span<co
   std::vector<EntryFile::Value> parts(2);  // The header and the index come first.
   constexpr uint32_t kTaken = 1;           // Offsets count from here until the size of the index is known.
   size_t value_bytes = 0;
-  for (const NewEntry& entry : entries) {
+  const auto place = [&](const NewEntry& entry) {
     size_t index = home_of(entry.key, header);
     while (index < slots.size() && slots[index].offset != 0) ++index;
     if (index == slots.size()) slots.emplace_back();
@@ -112,8 +112,16 @@ bool write_entry_file(const std::string& path, const Digest& build, std::span<co
     parts.push_back(entry.value);
     parts.emplace_back(kPadding, align_up(size, kValueAlignment) - size);
     value_bytes += align_up(size, kValueAlignment);
+  };
+  for (const NewEntry& entry : entries) {
+    if (entry.key.kind != EntryKind::Code) place(entry);
+  }
+  const size_t bytes_before_code = value_bytes;
+  for (const NewEntry& entry : entries) {
+    if (entry.key.kind == EntryKind::Code) place(entry);
   }
   const size_t values_offset = offset_of_slot(slots.size());
+  header.code_offset = values_offset + bytes_before_code;
   for (EntrySlot& slot : slots) {
     if (slot.offset != 0) slot.offset += values_offset - kTaken;
   }

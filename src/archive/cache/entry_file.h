@@ -46,6 +46,8 @@ struct EntryFileHeader {
   uint32_t file_size = 0;
   uint32_t home_count = 0;  // The slots at which a search may start. Those that follow take the overflow.
   uint32_t slot_count = 0;
+  uint32_t code_offset = 0;  // The values of that kind come last.
+  uint32_t padding = 0;
   uint32_t checksum = 0;  // Of the fields above.
 };
 
@@ -72,6 +74,7 @@ class EntryFile {
   [[nodiscard]] Value read_again(const EntrySlot& slot) const {
     return mapping_.bytes().subspan(slot.offset, slot.size);
   }
+  void release_code_pages() const { mapping_.release_pages_from(header_.code_offset); }
 
  private:
   Mapping mapping_;

@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "base/atomics.h"
+#include "base/sizes.h"
 
 namespace dewar {
 namespace {
@@ -24,13 +25,14 @@ void give_up_lease(int file) {
   close(file);
 }
 
-// mremap() swaps the pages at once, so other threads may go on reading.
+// mremap() swaps the pages at once, so other threads may go on reading. They are shared ones, which keep their
+// contents when they are released.
 void copy_and_let_go(int /*signal*/) {
   const int file = exchange(guarded_file, kNoFile);
   if (file == kNoFile) return;
   const int interrupted_errno = errno;
   const size_t size = guarded_bytes.size();
-  void* copy = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* copy = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (copy != MAP_FAILED) {
     std::memcpy(copy, guarded_bytes.data(), size);
     mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, guarded_bytes.data());
@@ -48,6 +50,11 @@ Mapping::Mapping(const Descriptor& file, size_t size) {
 
 Mapping::~Mapping() {
   if (!bytes_.empty()) munmap(const_cast<uint8_t*>(bytes_.data()), bytes_.size());
+}
+
+void Mapping::release_pages_from(size_t offset) const {
+  const size_t start = align_up(offset, kPageSize);
+  if (start < bytes_.size()) madvise(const_cast<uint8_t*>(&bytes_[start]), bytes_.size() - start, MADV_DONTNEED);
 }
 
 void guard_mapping(Descriptor file, const Mapping& mapping) {

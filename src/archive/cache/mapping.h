@@ -21,6 +21,8 @@ class Mapping {
   ~Mapping();
 
   [[nodiscard]] std::span<const uint8_t> bytes() const { return bytes_; }
+  // Takes them out of the resident set, until they are next read.
+  void release_pages_from(size_t offset) const;
 
  private:
   std::span<const uint8_t> bytes_;

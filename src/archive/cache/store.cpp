@@ -46,6 +46,8 @@ Store::Store(std::string own_path, const std::string& base_path, const std::stri
   auto opened = open_trusted_file(own_path_);
   own_.open(opened, build);
   if (own_.file.state() != FileState::Usable) return;
+  const auto code = own_.file.mapping().bytes().subspan(own_.file.header().code_offset & ~(kPageSize - 1));
+  map_only_touched_pages(code.data(), code.size());
   futimens(opened->descriptor.number(), nullptr);  // Eviction goes by this time.
   guard_mapping(std::move(opened->descriptor), own_.file.mapping());
 }

@@ -18,6 +18,10 @@ class Store {
   // 8-aligned and for good; nothing if it is missing or damaged.
   [[nodiscard]] std::optional<EntryFile::Value> find(const EntryKey& key);
   [[nodiscard]] bool has_mapped(const void* address) const;
+  void release_code_pages() const {
+    own_.file.release_code_pages();
+    base_.file.release_code_pages();
+  }
 
   [[nodiscard]] const std::string& own_path() const { return own_path_; }
   [[nodiscard]] const EntryFile& own_file() const { return own_.file; }

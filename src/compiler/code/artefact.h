@@ -85,7 +85,8 @@ struct Artefact {
   List<Relocation> relocations;
   List<ExitEntry> exits;
   List<uint8_t> maps;
-  List<Symbol> map_symbols;  // The methods and roots that the maps name by number.
+  const uint8_t* stored_maps = nullptr;  // Instead of those. They last, and few are ever read, so they are not copied.
+  List<Symbol> map_symbols;              // The methods and roots that the maps name by number.
   std::span<const Assumption> assumptions;
   std::span<Class* const> mortal_classes;
 };

@@ -47,7 +47,7 @@ struct CompiledCode {
   NearSpan<compiler::Dependency> dependencies;
   NearSpan<Near<Class>> mortal_classes;
   NearSpan<Near<Root>> own_roots;
-  NearSpan<uint8_t> maps;
+  const uint8_t* maps = nullptr;
 
   // Null if no exit has that address.
   [[nodiscard]] const compiler::ExitEntry* find_exit(uintptr_t return_address) const;

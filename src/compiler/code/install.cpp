@@ -151,7 +151,8 @@ std::expected<CompiledCode*, InstallFailure> install(const Artefact& artefact) {
   copy_after(top, code.dependencies, dependencies);
   copy_after(top, code.mortal_classes, artefact.mortal_classes);
   copy_after(top, code.own_roots, linker.own_roots);
-  copy_after(top, code.maps, artefact.maps);
+  code.maps = artefact.stored_maps != nullptr ? artefact.stored_maps : pointer_to<uint8_t>(top);
+  std::ranges::copy(artefact.maps, pointer_to<uint8_t>(top));
   place_code(artefact, values, code);
   publish(registry, code);
   return &code;

@@ -22,7 +22,7 @@ std::optional<FastLane> FastLane::of(Editor& editor, const Loop& loop) {
   FastLane lane(editor, *counted);
   for (const Block* block : {loop.header, loop.last}) {
     for (Node* node : std::span(block->nodes).subspan(block == loop.header ? 1 : 0)) {
-      if (node->does(kSafepoint | kCalls)) return std::nullopt;
+      if (node->does(kSafepoint | kCalls) && !node->is(Opcode::MonitorEnter)) return std::nullopt;
       if (!node->does(kEnds)) lane.body.push_back(node);
     }
   }

@@ -10,7 +10,7 @@ namespace dewar::compiler {
 
 class FastLane {
  public:
-  // If the loop is warm, and one straight run of nodes with no safepoint but for its poll and its test.
+  // If the loop is warm, and one straight run of nodes with no safepoint but for its poll and its locks.
   static std::optional<FastLane> of(Editor& editor, const Loop& loop);
 
   // Builds the way in. After this the editor appends to the block just before the lane.

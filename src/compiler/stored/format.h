@@ -2,15 +2,14 @@
 // undamaged. Numbers are in base 128, as in code/frame_map.h; a `run` is a length and that many bytes.
 //
 //   class    count (four bytes); that many DirectoryEntry, by rising index; the methods
-//   method   revisions; delays; is_lukewarm; run of its profile (see stored_profile.cpp); count; that many runs, each a
-//   version version  context (four bytes); effort; entry pc + 1; count of steps; the steps; count of symbols; the
-//   symbols;
+//   method   revisions; delays; is_lukewarm; run of its profile (see stored_profile.cpp); count; that many runs, each
+//            a version
+//   version  context (four bytes); effort; entry pc + 1; count of steps; the steps; count of symbols; the symbols;
 //            count of the symbols, among the first, that the maps name; frame bytes; count of relocations;
 //            for each, its distance from the last and its symbol; count of exits; for each, its distance from the
 //            last and its map; run of the maps; run of the code, with no relocation applied
-//   step     a ReplayStep's fields, the first two as one number; for ArchivedClass, a run of its name; if the result is
-//   a
-//            class that no earlier step gave, its Identity (eight bytes)
+//   step     a ReplayStep's fields, the first two as one number; for ArchivedClass, a run of its name; if the result
+//            is a class that no earlier step gave, its Identity (eight bytes)
 //   symbol   kind; subject's kind; slot; a method's index, or the number that is the subject
 #pragma once
 

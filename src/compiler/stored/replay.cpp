@@ -14,6 +14,7 @@
 #include "compiler/stored/early_resolution.h"
 #include "compiler/stored/format.h"
 #include "compiler/stored/notes.h"
+#include "compiler/stored_code.h"
 #include "runtime/classes/constants.h"
 #include "runtime/classes/resolution.h"
 #include "runtime/natives.h"
@@ -230,7 +231,7 @@ class Replay {
     read_list(artefact.exits,
               [&] { return ExitEntry{offset += reader_.number(), static_cast<uint32_t>(reader_.number())}; });
     const Bytes maps = reader_.run();
-    artefact.maps.assign(maps.begin(), maps.end());
+    artefact.stored_maps = maps.data();
     artefact.code = reader_.run();
     artefact.assumptions = program_.assumptions();
     artefact.mortal_classes = program_.mortal_classes();
@@ -253,6 +254,7 @@ class Replay {
 }  // namespace
 
 ReplayOutcome replay(Thread& thread, Method& method, Bytes version) {
+  note_reading_of_stored_code();
   const bool has_room = address_of(__builtin_frame_address(0)) - kArenaBytes > thread.true_native_limit;
   return has_room ? replay_in_arena(thread, method, version) : ReplayOutcome::NotYet;
 }

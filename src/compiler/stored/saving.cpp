@@ -103,7 +103,11 @@ class Saver {
   }
 
   void finish(FunctionRef<void(const Class&, Bytes)> store) {
-    for (const auto& [identity, changed] : classes_) {
+    // About the order in which the next run will read them.
+    std::map<ClassId, const ChangedClass*> by_id;
+    for (const auto& [identity, changed] : classes_) by_id[changed.klass->id] = &changed;
+    for (const auto& [id, each] : by_id) {
+      const ChangedClass& changed = *each;
       ByteWriter directory;
       ByteWriter methods;
       directory.fixed(static_cast<uint32_t>(changed.methods.size()));

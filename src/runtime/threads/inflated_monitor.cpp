@@ -10,6 +10,7 @@ namespace {
 
 constexpr uint32_t kFewestSpinTurns = 16;
 constexpr uint32_t kMostSpinTurns = 1024;
+constexpr int64_t kNapNanoseconds = 50'000;
 
 }  // namespace
 
@@ -42,8 +43,7 @@ void Monitor::claim(Thread& thread, uint32_t levels) {
 }
 
 // Spins longer where spinning has been succeeding.
-bool Monitor::spin_to_acquire(Thread& thread, Spin spin) {
-  if (spin == Spin::Never) return try_acquire(thread);
+bool Monitor::spin_to_acquire(Thread& thread) {
   const uint32_t turns = load_relaxed(spin_turns_);
   const bool acquired = spin_for_lock(thread, turns, [&] { return try_acquire(thread); });
   store_relaxed(spin_turns_, std::clamp(acquired ? 2 * turns : turns / 2, kFewestSpinTurns, kMostSpinTurns));
@@ -51,10 +51,10 @@ bool Monitor::spin_to_acquire(Thread& thread, Spin spin) {
 }
 
 // The thread may be queued already, or even be the successor, if it was notified.
-void Monitor::acquire_asleep(Thread& thread, Spin spin) {
+void Monitor::acquire_asleep(Thread& thread) {
   for (;;) {
-    while (entering_.holds(thread)) await(thread, thread.details->wakeup, kNoDeadline, spin);
-    if (spin_to_acquire(thread, spin)) break;
+    while (entering_.holds(thread)) await(thread, thread.details->wakeup);
+    if (spin_to_acquire(thread)) break;
     {
       const Locked locked(queue_lock_);
       if (successor_ == &thread) store_relaxed(successor_, nullptr);
@@ -76,13 +76,15 @@ void Monitor::enter(Thread& thread) {
   }
   if (try_acquire(thread)) return;
   const LockWait wait;
-  if (spin_to_acquire(thread, wait.spin())) return;
+  if (wait.spin() == Spin::IfItPays && spin_to_acquire(thread)) return;
   ThreadDetails& details = *thread.details;
   details.monitor = this;
   ++details.blocked_count;
   const ThreadStatus status = status_of(thread);
   set_status(thread, ThreadStatus::Blocked);
-  acquire_asleep(thread, wait.spin());
+  // Outside the queue, so that the owner need not stop to wake it.
+  if (wait.spin() == Spin::Never) await(thread, details.wakeup, deadline_after(kNapNanoseconds), Spin::Never);
+  acquire_asleep(thread);
   set_status(thread, status);
   details.monitor = nullptr;
 }
@@ -134,7 +136,7 @@ bool Monitor::wait(Thread& thread, int64_t milliseconds) {
   if (notified || !try_acquire(thread)) {
     ++details.blocked_count;
     set_status(thread, ThreadStatus::Blocked);
-    acquire_asleep(thread, Spin::IfItPays);
+    acquire_asleep(thread);
   }
   recursions_ = recursions;
   set_status(thread, ThreadStatus::Runnable);

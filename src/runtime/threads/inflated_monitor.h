@@ -59,8 +59,8 @@ class alignas(64) Monitor {
   void decline_succession(Thread& thread);
 
  private:
-  bool spin_to_acquire(Thread& thread, Spin spin);
-  void acquire_asleep(Thread& thread, Spin spin);
+  bool spin_to_acquire(Thread& thread);
+  void acquire_asleep(Thread& thread);
   [[clang::preserve_all]] void wake_successor();
 
   uint64_t recursions_ = 0;  // Levels beyond the first.
