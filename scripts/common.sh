@@ -27,7 +27,7 @@ configure() {
   local directory=$root/build/$1
   need_packages clang-19 lld-19 libclang-rt-19-dev libstdc++-12-dev cmake ninja-build ccache openjdk-17-jdk-headless \
     libfmt-dev libxbyak-dev libzydis-dev libxxhash-dev nettle-dev libdeflate-dev libgmp-dev \
-    nlohmann-json3-dev libjs-chart.js \
+    nlohmann-json3-dev libjs-chart.js zlib1g-dev \
     libgtest-dev libgmock-dev librapidcheck-dev
   # A cache that names another directory comes from a checkout that was moved or copied.
   if [[ $root/CMakePresets.json -nt $directory/build.ninja ]] ||

@@ -78,6 +78,11 @@ std::optional<std::string> Arguments::text(std::string_view option) const {
 
 std::optional<uint64_t> Arguments::number(std::string_view option) const { return text(option).and_then(parse_size); }
 
+std::string printable(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char letter) { return letter != '\n' && iscntrl(letter) != 0; }, '?');
+  return text;
+}
+
 int complain(std::string_view message, int status) {
   write_error(format("dewar: {}\n", message));
   return status;

@@ -56,6 +56,10 @@ inline constexpr int kFailure = 1, kWrongUsage = 2;
 // Prints the message to standard error, and returns the status.
 int complain(std::string_view message, int status = kFailure);
 
+// A user's text as it may go to a terminal: with no control character but line breaks.
+std::string printable(std::string text);
+
 extern const Command kCacheCommand;
+extern const Command kGcViewCommand;
 
 }  // namespace dewar::tool
