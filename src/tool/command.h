@@ -61,5 +61,6 @@ std::string printable(std::string text);
 
 extern const Command kCacheCommand;
 extern const Command kGcViewCommand;
+extern const Command kLayoutCommand;
 
 }  // namespace dewar::tool

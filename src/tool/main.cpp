@@ -47,7 +47,7 @@ int run(const Command& command, const std::string& path, Words words) {
 
 int main(int count, char** arguments) {
   using namespace dewar::tool;
-  const Command commands[] = {kCacheCommand, kGcViewCommand};
+  const Command commands[] = {kCacheCommand, kGcViewCommand, kLayoutCommand};
   const Command root{.operands = "COMMAND", .summary = "Tools for the Dewar virtual machine.", .parts = commands};
   return run(root, "dewar", Words(arguments, count).subspan(std::min(count, 1)));
 }
