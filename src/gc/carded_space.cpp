@@ -29,6 +29,15 @@ void CardedSpace::clean_all_cards() const {
   discard_memory(card_at(start()), align_up(align_up(used(), kCardSize) / kCardSize, kPageSize));
 }
 
+void CardedSpace::for_each_object(Region range, FunctionRef<void(Object*)> visit) const {
+  if (live_ == nullptr) return for_each_object_in(range, visit);
+  for (uintptr_t start = range.start; (start = live_->next_set(start, range.end())) < range.end();) {
+    const uintptr_t end = live_->next_clear(start, range.end());
+    for_each_object_in({start, end - start}, visit);
+    start = end;
+  }
+}
+
 heap::Image CardedSpace::as_image() const {
   return {used_region(),
           {start_table_.as<std::byte>(), align_up(used(), kCardSize) / kCardSize * sizeof(HeapReference)}};

@@ -4,8 +4,8 @@
 #include <span>
 
 #include "gc/heap.h"
+#include "gc/mark_bitmap.h"
 #include "gc/space.h"
-#include "gc/work_list.h"
 
 namespace dewar::gc {
 
@@ -42,6 +42,12 @@ class CardedSpace : public Space {
   void clean_all_cards() const;
   [[nodiscard]] heap::Image as_image() const;
 
+  // While `marks` is not null, no walk reads an object that lacks its mark: its class, and what it refers to, may be
+  // gone.
+  void hide_unmarked(const MarkBitmap* marks) { live_ = marks; }
+  // The range starts with an object or a gap.
+  void for_each_object(Region range, FunctionRef<void(Object*)> visit) const;
+
   // Makes unused memory below the top fit to be walked over.
   void make_gap(uintptr_t start, uintptr_t end) const {
     write_gap(start, end);
@@ -65,6 +71,10 @@ class CardedSpace : public Space {
     auto* high = pointer_to<HeapReference>(run.end());
     const auto clip = [&](Slots slots) { visit_slots(Slots{std::max(slots.begin, low), std::min(slots.end, high)}); };
     for (uintptr_t address = address_of(expand(starts_.entry(run.start))); address < run.end();) {
+      if (live_ != nullptr && !live_->has(address)) {
+        address = live_->next_set(std::max(address, run.start), run.end());
+        continue;
+      }
       auto* object = pointer_to<Object>(address);
       if (object->class_id() == 0) [[unlikely]] {
         address += gap_size(object);
@@ -94,6 +104,7 @@ class CardedSpace : public Space {
 
   Scratch start_table_;
   BlockStarts starts_;
+  const MarkBitmap* live_ = nullptr;
 };
 
 }  // namespace dewar::gc

@@ -37,14 +37,14 @@ Collector::Collector(const Parts& parts, OldSpace& old)
       limits_(parts.limits),
       old_(old),
       sizing_(limits_, monotonic_nanoseconds()),
-      workers_("GC worker", composition_.young_workers),
+      workers_("GC worker", std::max(composition_.young_workers, composition_.full_workers)),
       old_allowance_(sizing_.old_limit()),
       pretenured_size_(choose_pretenured_size(limits_)),
       eden_capacity_(sizing_.eden_size()) {}
 
 bool Collector::reserve() {
-  return scavenger_.reserve(spaces_, workers_.count()) &&
-         marker_.reserve(spaces_, std::max(workers_.count(), composition_.concurrent_workers)) &&
+  return scavenger_.reserve(spaces_, workers_.most()) &&
+         marker_.reserve(spaces_, std::max(workers_.most(), composition_.concurrent_workers)) &&
          compactor_.reserve(spaces_);
 }
 
@@ -57,7 +57,9 @@ Block Collector::take_object(size_t bytes, size_t spared) {
   if (!is_large(bytes)) return take_buffer(bytes, bytes, spared);
   if (old_.used() + bytes > old_allowance_ || !old_has_room(bytes, spared)) return {};
   sizing_.allocated_in_old(bytes);
-  return old_.take_object(bytes);
+  const Block block = old_.take_object(bytes);
+  if (block) placed_in_old(block);
+  return block;
 }
 
 // Under regions, no humongous object fits in a buffer.
@@ -96,21 +98,67 @@ void Collector::collect(Pause& pause) {
 void Collector::collect_young(Pause& pause) {
   const size_t eden_used = spaces_.eden.used();
   const size_t footprint = old_.footprint();
+  const size_t extent = spaces_.old.used();
   references_.begin(saturating_difference(limits_.maximum, old_.used()), false);
-  pause.survival = scavenger_.collect(host_, spaces_, references_, workers_,
-                                      {old_, sizing_.survivor_size(), sizing_.tenuring_threshold(), pause.watch});
+  Workers& workers =
+      employ_workers(composition_.young_workers, sizing_.predict_young_work(eden_used) + pause.predicted_old_work);
+  const uint32_t threshold = pause.promotes_all ? 0 : sizing_.tenuring_threshold();
+  pause.survival =
+      scavenger_.collect(host_, spaces_, references_, workers, {old_, sizing_.survivor_size(), threshold, pause.watch});
   // Where the capacity is only a matter of thrift, the full collection can wait until Eden is full again.
   const bool is_capacity_firm = limits_.is_classic || composition_.is_concurrent();
   pause.promotion_failed = old_.footprint() > std::max(footprint, is_capacity_firm ? old_capacity() : limits_.maximum);
   if (pause.promotion_failed) pause.followed_by = Collection::Full;
   sizing_.young_collected({pause.time.start, monotonic_nanoseconds()}, eden_used, pause.survival, old_.used());
   fit_young_generation(pause);
+  foresee_growth(pause, extent);
+}
+
+// A fresh page costs more than copying its worth of objects, so another processor takes the faults beforehand.
+void Collector::foresee_growth(const Pause& pause, size_t old_extent_before) {
+  constexpr size_t kLargeHeap = 48 * kMiB;
+  foreseen_ = {};
+  if (pause.cause != CollectionCause::Allocation || used() + eden_capacity_ < kLargeHeap ||
+      !composition_.has_spare_processor)
+    return;
+  const size_t growth = saturating_difference(spaces_.old.used(), old_extent_before);
+  foreseen_ = {{{&spaces_.eden, eden_capacity_},
+                {&spaces_.empty_survivors(), spaces_.survivors().used()},
+                {&spaces_.old, std::min(spaces_.old.used() + growth + (growth / 2), old_capacity())}}};
+}
+
+bool Collector::has_pages_to_prepare() const {
+  return std::ranges::any_of(foreseen_, [](Growth growth) {
+    return growth.space != nullptr && growth.space->has_pages_to_prepare(growth.bytes);
+  });
+}
+
+Region Collector::take_pages_to_prepare() {
+  for (const auto [space, bytes] : foreseen_) {
+    if (space != nullptr && space->has_pages_to_prepare(bytes)) return space->take_pages_to_prepare();
+  }
+  return {};
+}
+
+Workers& Collector::employ_workers(size_t most, int64_t nanoseconds) {
+  constexpr int64_t kLeastShare = 600'000;  // Waking a helper, and racing it for objects, must pay.
+  workers_.employ(composition_.has_fixed_workers ? most : std::min<size_t>(most, nanoseconds / kLeastShare));
+  return workers_;
+}
+
+Collection Collector::collection_of_old(CollectionCause cause) const {
+  if (!composition_.is_concurrent()) return Collection::Full;
+  // Compaction frees more, and sooner, so it is chosen where it is brief or nobody is waiting.
+  const size_t small = cause == CollectionCause::Idle ? 128 * kMiB : 16 * kMiB;
+  const bool may_choose = !composition_.is_named && cause != CollectionCause::Explicit;
+  return may_choose && old_.used() <= small ? Collection::Full : Collection::Young;
 }
 
 void Collector::collect_fully(Pause& pause) {
   const size_t old_used = old_.used();
   references_.begin(saturating_difference(limits_.maximum, old_used), pause.kind == Collection::FullClearingSoft);
   collect_everything(pause);
+  foreseen_ = {};
   marker_.clear();
   scavenger_.release_memory();
 
@@ -127,7 +175,7 @@ void Collector::collect_fully(Pause& pause) {
 }
 
 void Collector::collect_everything(Pause& pause) {
-  Workers& workers = composition_.full_workers > 1 ? workers_ : lone_worker_;
+  Workers& workers = employ_workers(composition_.full_workers, static_cast<int64_t>(used()));  // At 1 GB a second.
   pause.dead = marker_.mark(host_, spaces_, references_, workers);
   compactor_.compact(host_, spaces_, old_, marker_.marks(), workers);
 }
@@ -148,14 +196,11 @@ void Collector::fit_young_generation(const Pause& pause) {
   scavenger_.release_memory();
 }
 
-// What a sweep has yet to reach may refer to memory that it has already freed.
 void Collector::for_each_object(FunctionRef<void(Object*)> visit) {
-  spaces_.image.for_each_object(visit);
-  old_.for_each_object([&](Object* object) {
-    if (phase_ != Phase::Sweeping || marker_.marks().has(address_of(object))) visit(object);
-  });
+  for_each_object_in(spaces_.image.used_region(), visit);
+  old_.for_each_object(visit);
   for (const Space* space : spaces_.movable_spaces()) {
-    if (space != &spaces_.old) space->for_each_object(visit);
+    if (space != &spaces_.old) for_each_object_in(space->used_region(), visit);
   }
 }
 

@@ -26,6 +26,8 @@ struct Pause {
   bool is_mixed = false;
   bool starts_cycle = false;
   bool abandons_cycle = false;
+  bool promotes_all = false;
+  int64_t predicted_old_work = 0;  // In nanoseconds.
   OldWatch watch;
 
   // From collect().
@@ -76,9 +78,11 @@ class Collector {
   // Works on the phase, and says whether it has come to the end: Marking then needs a pause, and Sweeping is over.
   virtual bool advance(FunctionRef<bool()> /*must_stop*/) { return true; }
   [[nodiscard]] virtual Collection collection_to_end_marking() const { return Collection::Remark; }
-  [[nodiscard]] Collection collection_when_idle() const {
-    return composition_.is_concurrent() ? Collection::Young : Collection::Full;
-  }
+  // For a cause other than allocation: Young, which starts a cycle, or Full.
+  [[nodiscard]] Collection collection_of_old(CollectionCause cause) const;
+  // Pages that the next young collection, or the program, is about to touch for the first time.
+  [[nodiscard]] bool has_pages_to_prepare() const;
+  Region take_pages_to_prepare();
   // Whether the last cycle has left work for young collections, or is still under way.
   [[nodiscard]] virtual bool has_more_to_free() const { return phase_ != Phase::Idle; }
 
@@ -98,6 +102,9 @@ class Collector {
   // Leaves the young generation empty.
   virtual void collect_everything(Pause& pause);
   void fit_young_generation(const Pause& pause);
+  // As many of `most` as have enough to do, if one alone would take that long.
+  Workers& employ_workers(size_t most, int64_t nanoseconds);
+  virtual void placed_in_old(Block /*block*/) {}
 
   [[nodiscard]] size_t free_bytes() const {
     return saturating_difference(limits_.maximum, old_.footprint() + spaces_.young_used());
@@ -118,7 +125,6 @@ class Collector {
   Sizing sizing_;
   References references_;
   Workers workers_;
-  Workers lone_worker_{"", 1};
   Scavenger scavenger_;
   Marker marker_;
   Compactor compactor_;
@@ -128,6 +134,13 @@ class Collector {
  private:
   [[nodiscard]] bool old_has_room(size_t bytes, size_t spared);
 
+  struct Growth {
+    Space* space;
+    size_t bytes;
+  };
+  void foresee_growth(const Pause& pause, size_t old_extent_before);
+
+  std::array<Growth, 3> foreseen_{};
   size_t pretenured_size_;
   size_t eden_capacity_;
 };

@@ -54,9 +54,17 @@ std::expected<Composition, std::string> choose_composition() {
   std::string conflict;
   const Choice* choice = find_choice(conflict);
   if (!conflict.empty()) return std::unexpected(conflict);
-  // A snapshot's objects must lie side by side, and its process must stay on one thread.
+  const bool has_spare_processor = available_processors() > 1;
+  // Concurrent work needs a processor. A snapshot's objects must lie side by side, and its process on one thread.
   if (!options.DumpSnapshot.empty()) choice = nullptr;
-  Composition chosen{.family = choice != nullptr ? choice->family : Family::Serial, .is_named = choice != nullptr};
+  const bool may_use_cycles =
+      has_spare_processor && options.DumpSnapshot.empty() && is_on_unless_refused(options.UseConcMarkSweepGC);
+  Composition chosen{.family = choice != nullptr ? choice->family
+                               : may_use_cycles  ? Family::ConcurrentMarkSweep
+                                                 : Family::Serial,
+                     .is_named = choice != nullptr,
+                     .has_spare_processor = has_spare_processor && options.DumpSnapshot.empty(),
+                     .has_fixed_workers = options.ParallelGCThreads != 0};
 
   const Family family = chosen.family;
   const bool has_cycles = family == Family::ConcurrentMarkSweep || family == Family::GarbageFirst;
@@ -78,7 +86,7 @@ std::expected<Composition, std::string> choose_composition() {
   if (has_cycles && options.ConcGCThreads == 0)
     options.ConcGCThreads = std::max<int64_t>((options.ParallelGCThreads + 2) / 4, 1);
   chosen.young_workers = family != Family::ConcurrentMarkSweep || options.UseParNewGC ? threads : 1;
-  chosen.full_workers = options.UseParallelOldGC || family == Family::GarbageFirst ? threads : 1;
+  chosen.full_workers = options.UseParallelOldGC || family == Family::GarbageFirst || !chosen.is_named ? threads : 1;
   chosen.concurrent_workers = has_cycles ? options.ConcGCThreads : 0;
   return chosen;
 }

@@ -23,6 +23,8 @@ struct Names {
 struct Composition {
   Family family = Family::Serial;
   bool is_named = false;  // By the user, who then expects its classic policy.
+  bool has_spare_processor = false;
+  bool has_fixed_workers = false;  // Else a pause takes as many as it has work for.
   size_t young_workers = 1;
   size_t full_workers = 1;
   size_t concurrent_workers = 0;

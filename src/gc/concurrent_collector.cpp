@@ -3,6 +3,7 @@
 
 #include "base/options.h"
 #include "base/system.h"
+#include "gc/root_set.h"
 
 namespace dewar::gc {
 namespace {
@@ -24,12 +25,32 @@ bool ConcurrentCollector::reserve() {
 
 void ConcurrentCollector::prepare(Pause& pause) {
   pause.abandons_cycle = pause.is_full() && phase_ != Phase::Idle;
+  shade_classes_of_new_objects();
   if (pause.kind != Collection::Young) return;
-  const bool is_idle = pause.cause == CollectionCause::Idle;
   if (pause.cause == CollectionCause::Allocation) has_cycled_while_idle_ = false;
-  if (!has_more_to_free() && (is_idle ? !std::exchange(has_cycled_while_idle_, true) : is_cycle_due_))
+  const bool is_asked = pause.cause == CollectionCause::Explicit || pause.cause == CollectionCause::MetadataThreshold;
+  // What is young, or promoted during a cycle, outlives it.
+  pause.promotes_all = is_asked && spaces_.young_used() != 0;
+  if (!has_more_to_free() && !pause.promotes_all &&
+      (pause.cause == CollectionCause::Idle ? !std::exchange(has_cycled_while_idle_, true)
+                                            : is_cycle_due_ || is_asked)) {
     start_cycle(pause);
+  }
   prepare_young(pause);
+}
+
+void ConcurrentCollector::placed_in_old(Block block) {
+  if (phase_ == Phase::Marking) new_objects_.push_back(compress(pointer_to<Object>(block.start)));
+}
+
+// They were born marked, and had no header then.
+void ConcurrentCollector::shade_classes_of_new_objects() {
+  if (new_objects_.empty()) return;
+  ConcurrentMarker::Findings findings;
+  for (const HeapReference object : std::exchange(new_objects_, {})) {
+    concurrent_marker_.note_class(*expand(object)->klass(), findings);
+  }
+  concurrent_marker_.adopt(findings);
 }
 
 void ConcurrentCollector::start_cycle(Pause& pause) {
@@ -47,7 +68,7 @@ void ConcurrentCollector::start_cycle(Pause& pause) {
 void ConcurrentCollector::collect(Pause& pause) {
   switch (pause.kind) {
     case Collection::InitialMark: return concurrent_marker_.shade_roots(host_);
-    case Collection::Remark: return remark();
+    case Collection::Remark: return remark(pause);
     case Collection::Young:
       collect_young(pause);
       if (has_more_to_free()) peak_used_ = std::max(peak_used_, old_.used());
@@ -62,7 +83,9 @@ void ConcurrentCollector::collect(Pause& pause) {
     case Collection::Full:
     case Collection::FullClearingSoft:
       if (phase_ != Phase::Idle) {
+        abandon_cycle();
         concurrent_marker_.shade_overwritten(false);
+        unmark_owners();
         end_cycle();
       }
       has_swept_ = false;
@@ -73,12 +96,15 @@ void ConcurrentCollector::collect(Pause& pause) {
 }
 
 // A grey object may hide any amount of work. What does not fit the goal goes back to the background thread.
-void ConcurrentCollector::remark() {
+void ConcurrentCollector::remark(Pause& pause) {
   const int64_t deadline = ++remarks_ < kMostRemarks ? monotonic_nanoseconds() + (limits_.pause_goal / 2) : INT64_MAX;
   catch_up_with_program();
-  if (!concurrent_marker_.trace(workers_, [&] { return monotonic_nanoseconds() > deadline; })) return;
+  concurrent_marker_.shade_active_owners(host_);
+  Workers& workers = employ_workers(workers_.most(), remarks_ > 1 ? limits_.pause_goal : 0);
+  if (!concurrent_marker_.trace(workers, [&] { return monotonic_nanoseconds() > deadline; })) return;
   concurrent_marker_.shade_overwritten(false);
-  concurrent_marker_.process_references();
+  pause.dead = concurrent_marker_.finish();
+  spaces_.old.hide_unmarked(&marker_.marks());
   peak_used_ = std::max(peak_used_, old_.used());
   swept_.begin_sweep();
   phase_ = Phase::Sweeping;
@@ -100,21 +126,24 @@ bool ConcurrentCollector::sweep_a_piece() { return swept_.sweep(marker_.marks())
 
 void ConcurrentCollector::end_cycle() {
   swept_.allocate_black(nullptr);
+  spaces_.old.hide_unmarked(nullptr);
   concurrent_marker_.clear();
   phase_ = Phase::Idle;
 }
 
 size_t ConcurrentCollector::starting_threshold() const {
-  if (const std::optional<size_t> given = given_threshold()) return *given;
+  const std::optional<size_t> given = given_threshold();
+  if (given && is_threshold_firm()) return *given;
   const size_t live = sizing_.live_bytes();
   const size_t earliest = live + (saturating_difference(old_capacity(), live) / 8);
-  return std::min(sizing_.old_limit(), std::max(saturating_difference(old_capacity(), margin_), earliest));
+  return std::min(given.value_or(sizing_.old_limit()),
+                  std::max(saturating_difference(old_capacity(), margin_), earliest));
 }
 
 void ConcurrentCollector::plan_next_cycle(const Pause& pause) {
   const size_t threshold = starting_threshold();
-  const size_t coming =
-      (is_large(pause.waiting) ? pause.waiting : 0) + (given_threshold() ? 0 : sizing_.average_promotion());
+  const size_t coming = (is_large(pause.waiting) ? pause.waiting : 0) +
+                        (given_threshold() && is_threshold_firm() ? 0 : sizing_.average_promotion());
   is_cycle_due_ = options.StressGC || old_.used() + coming > threshold;
   // Beyond the threshold, large objects bring on young collections as if they had filled Eden.
   old_allowance_ = std::max(threshold, old_.used() + std::max(sizing_.eden_size(), pause.waiting));

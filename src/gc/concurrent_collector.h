@@ -22,6 +22,10 @@ class ConcurrentCollector : public Collector {
   virtual void catch_up_with_program() {}
   // The use of the old space at which the user wants a cycle to start, if any.
   [[nodiscard]] virtual std::optional<size_t> given_threshold() const = 0;
+  // Whether no cycle may start sooner, to end in time.
+  [[nodiscard]] virtual bool is_threshold_firm() const { return true; }
+  // Before a full collection takes the marks away.
+  virtual void abandon_cycle() {}
   // After a sweep: what later collections will free without another cycle.
   [[nodiscard]] virtual size_t garbage_left() const { return 0; }
 
@@ -34,13 +38,16 @@ class ConcurrentCollector : public Collector {
 
  private:
   void start_cycle(Pause& pause);
-  void remark();
+  void placed_in_old(Block block) final;
+  void shade_classes_of_new_objects();
+  void remark(Pause& pause);
   void end_cycle();
   void plan_next_cycle(const Pause& pause);
   [[nodiscard]] size_t starting_threshold() const;
 
   SweptSpace& swept_;
   Workers concurrent_workers_;
+  ObjectList new_objects_;  // Allocated in the old space during the marking, since the last pause.
   bool is_cycle_due_ = false;
   bool has_cycled_while_idle_ = false;
   int remarks_ = 0;

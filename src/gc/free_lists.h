@@ -24,7 +24,9 @@ class FreeListSpace final : public SweptSpace {
   void finish(Region taken, uintptr_t top) override;
   void compacted(std::span<const Chunk> chunks) override;
   void trim(size_t bytes) override;
-  void for_each_object(FunctionRef<void(Object*)> visit) const override { space_.for_each_object(visit); }
+  void for_each_object(FunctionRef<void(Object*)> visit) const override {
+    space_.for_each_object(space_.used_region(), visit);
+  }
 
   void begin_sweep() override;
   bool sweep(const MarkBitmap& marks) override;

@@ -1,6 +1,8 @@
 // The heap's front: the slow path of allocation, and what surrounds every collection, whatever the collector.
 #include "gc/heap.h"
 
+#include <climits>
+
 #include "base/format.h"
 #include "base/options.h"
 #include "base/stress.h"
@@ -46,7 +48,9 @@ struct Heap {
   int64_t last_full_end = 0;
   std::array<PoolHistory, gc::kPoolCount> pools{};
   bool has_background_thread = false;
-  uint32_t cycles_started = 0;  // The background thread sleeps on this.
+  uint32_t summons = 0;  // The background thread sleeps on this.
+  uint32_t cycles_started = 0;
+  uint32_t cycles_ended = 0;  // Also by the background thread. Those who wait for a cycle sleep on this.
 };
 
 Heap* the_heap = nullptr;
@@ -69,16 +73,35 @@ void count(Heap& heap, const gc::Pause& pause) {
   }
 }
 
+// Inside a pause.
+bool ensure_background_thread(Heap& heap) {
+  if (!gc::may_start_threads()) return false;
+  if (!heap.has_background_thread) heap.has_background_thread = heap.host.start_background_thread();
+  return heap.has_background_thread;
+}
+
+void announce_end_of_cycle(Heap& heap) {
+  fetch_add(heap.cycles_ended, 1);
+  futex_wake(heap.cycles_ended, INT_MAX);
+}
+
+void await_end_of_cycle(Heap& heap, Mutator& mutator, uint32_t cycle) {
+  for (uint32_t ended = 0; static_cast<int32_t>(cycle - (ended = load_acquire(heap.cycles_ended))) > 0;) {
+    heap.host.step_aside(mutator, [&] { futex_wait(heap.cycles_ended, ended); });
+  }
+}
+
 // A program that stays small, and needs no concurrent cycle, never has the thread.
 void call_background_thread(Heap& heap, const gc::Pause& pause, size_t used_before) {
   const bool may_return_memory =
       options.IdleGCInterval != 0 && used_before > std::max(kWorthReturning, options.InitialHeapSize);
-  if (!heap.has_background_thread && (pause.starts_cycle || may_return_memory)) {
-    heap.has_background_thread = gc::may_start_threads() && heap.host.start_background_thread();
-  }
-  if (!pause.starts_cycle) return;
-  fetch_add(heap.cycles_started, 1);
-  futex_wake(heap.cycles_started, 1);
+  const bool has_work = pause.starts_cycle || heap.collector.has_pages_to_prepare();
+  if (has_work || may_return_memory) ensure_background_thread(heap);
+  if (pause.starts_cycle) ++heap.cycles_started;
+  if (pause.abandons_cycle) announce_end_of_cycle(heap);
+  if (!has_work) return;
+  fetch_add(heap.summons, 1);
+  futex_wake(heap.summons, 1);
 }
 
 std::string_view name_for_observer(const gc::Pause& pause) {
@@ -139,6 +162,7 @@ void advance_cycle(Heap& heap, Mutator& mutator) {
     heap.host.step_aside(mutator, [] {});
   } else if (phase == gc::Phase::Sweeping) {
     heap.log.sweep_ends();
+    announce_end_of_cycle(heap);
   } else {
     const uint32_t cycle = heap.cycles_started;
     heap.host.pause(mutator, [&] {
@@ -148,15 +172,15 @@ void advance_cycle(Heap& heap, Mutator& mutator) {
   }
 }
 
-// Sleeps for the interval, unless a cycle starts. True if the process did next to nothing meanwhile.
+// Sleeps for the interval, unless there is work. True if the process did next to nothing meanwhile.
 bool sleep_while_idle(Heap& heap, Mutator& mutator) {
   constexpr int64_t kBusyOneIn = 50;
   const int64_t interval = options.IdleGCInterval != 0 ? options.IdleGCInterval * 1'000'000 : kNoTimeout;
-  const uint32_t cycle = heap.cycles_started;
+  const uint32_t summons = heap.summons;
   const uint64_t collections = heap.collections;
   const int64_t busy_before = gc::process_time().total();
   bool was_woken = false;
-  heap.host.step_aside(mutator, [&] { was_woken = futex_wait(heap.cycles_started, cycle, interval); });
+  heap.host.step_aside(mutator, [&] { was_woken = futex_wait(heap.summons, summons, interval); });
   return !was_woken && heap.collections == collections &&
          gc::process_time().total() - busy_before < interval / kBusyOneIn;
 }
@@ -258,11 +282,13 @@ std::expected<void, std::string> initialize(Host& host) {
 void work_in_background(Mutator& mutator) {
   Heap& heap = *the_heap;
   for (uint64_t settled_at = 0;;) {
-    if (heap.collector.phase() != gc::Phase::Idle) {
+    if (const Region pages = heap.collector.take_pages_to_prepare(); pages.size != 0) {
+      heap.host.step_aside(mutator, [&] { gc::prepare_pages(pages); });
+    } else if (heap.collector.phase() != gc::Phase::Idle) {
       advance_cycle(heap, mutator);
     } else if (sleep_while_idle(heap, mutator) && heap.collections != settled_at) {
       heap.host.pause(mutator, [&] {
-        collect(heap, heap.collector.collection_when_idle(), CollectionCause::Idle, 0);
+        collect(heap, heap.collector.collection_of_old(CollectionCause::Idle), CollectionCause::Idle, 0);
         if (!heap.collector.has_more_to_free()) settled_at = heap.collections;
       });
     }
@@ -280,6 +306,30 @@ void retire(Mutator& mutator) { gc::retire_buffer(mutator); }
 void collect_fully(Mutator& mutator, CollectionCause cause, std::string_view stated_cause) {
   const Collection kind = cause == CollectionCause::MetadataExhausted ? Collection::FullClearingSoft : Collection::Full;
   the_heap->host.pause(mutator, [&] { collect(*the_heap, kind, cause, 0, stated_cause); });
+}
+
+void collect_concurrently(Mutator& mutator, CollectionCause cause) {
+  Heap& heap = *the_heap;
+  const bool waits = cause == CollectionCause::Explicit;
+  // Pauses are made one at a time, since it may take several to be rid of the last cycle and of all that is young.
+  for (bool is_done = false; !is_done;) {
+    uint32_t cycle = 0;
+    heap.host.pause(mutator, [&] {
+      const uint32_t earlier = heap.cycles_started;
+      if (heap.collector.collection_of_old(cause) == Collection::Full || !ensure_background_thread(heap)) {
+        collect(heap, Collection::Full, cause, 0);
+        is_done = true;
+      } else if (heap.collector.phase() == gc::Phase::Idle) {
+        collect(heap, Collection::Young, cause, 0);
+        if (!heap.collector.has_more_to_free()) collect(heap, Collection::Young, cause, 0);
+        is_done = heap.cycles_started != earlier;
+      } else {
+        is_done = !waits;
+      }
+      cycle = heap.cycles_started;
+    });
+    if (waits) await_end_of_cycle(heap, mutator, cycle);
+  }
 }
 
 bool has_pending_references() { return load_relaxed(gc::References::pending()) != nullptr; }

@@ -14,7 +14,6 @@ struct Marking {
   WorkPool<HeapReference>& pool;
   References& references;
   Region condemned;  // Whatever lies outside is live.
-  bool finds_owners;
   const FunctionRef<bool()>* must_stop = nullptr;
 };
 
@@ -36,13 +35,13 @@ class alignas(kCacheLine) Tracer final : public Trace {
 
   [[gnu::noinline]] void reach_owner(Owner& owner) {
     if (load_relaxed(owner.is_marked) || exchange(owner.is_marked, true)) return;
-    for_each_root_of(owner, [&](Root& root) { reach(root.object); });
+    for_each_root_of(owner, [&](Root& root) { reach(load_relaxed(root.object)); });
   }
 
   // Scanning finds an owner through its classes; one that only its holder keeps alive needs a further round.
   [[nodiscard]] bool reach_held_owners() {
-    for (Owner* owner = all_owners; marking_.finds_owners && owner != nullptr; owner = owner->next) {
-      Object* holder = owner->holder.object;
+    for (Owner* owner = load_acquire(all_owners); owner != nullptr; owner = owner->next) {
+      const Object* holder = load_relaxed(owner->holder.object);
       if (!owner->is_marked && holder != nullptr && is_reached(holder)) reach_owner(*owner);
     }
     return !stack_.is_empty();
@@ -57,7 +56,7 @@ class alignas(kCacheLine) Tracer final : public Trace {
     for (;;) {
       if (kShared && ++steps_ % kItemsBetweenLooks == 0 && !look_up()) {
         while (left != entered) stack_.push(compress(queue[left++ % kQueueLength]));
-        return marking_.pool.give_all(stack_, slices_);
+        return leave_work();
       }
       while (entered - left < kQueueLength && !stack_.is_empty()) {
         Object* object = expand(stack_.pop());
@@ -73,7 +72,12 @@ class alignas(kCacheLine) Tracer final : public Trace {
       }
     }
   }
-  bool refill(WorkPool<HeapReference>& pool) { return pool.take(stack_, slices_); }
+  bool refill(WorkPool<HeapReference>& pool) {
+    if (pool.take(stack_, slices_)) return true;
+    marking_.references.adopt(found_);
+    return false;
+  }
+  void leave_work() { marking_.pool.give_all(stack_, slices_); }
 
   // On this worker alone.
   void process_references() {
@@ -121,12 +125,10 @@ class alignas(kCacheLine) Tracer final : public Trace {
   [[gnu::always_inline]] void scan(Object* object) {
     const Class& klass = *object->klass();
     marks_.add_range<kShared>(address_of(object), address_of(object) + object_size(object, klass));
-    if (!kShared || marking_.finds_owners) {
-      if (!load_relaxed(klass.owner->is_marked)) [[unlikely]]
-        reach_owner(*klass.owner);
-      if (klass.shape == Shape::Mirror) [[unlikely]] {
-        if (const Class* mirrored = class_of_mirror(object)) reach_owner(*mirrored->owner);
-      }
+    if (!load_relaxed(klass.owner->is_marked)) [[unlikely]]
+      reach_owner(*klass.owner);
+    if (klass.shape == Shape::Mirror) [[unlikely]] {
+      if (const Class* mirrored = class_of_mirror(object)) reach_owner(*mirrored->owner);
     }
     visit_layout(
         object, klass, [&] [[gnu::always_inline]] (Slots fields) { reach_all(fields); },
@@ -139,13 +141,14 @@ class alignas(kCacheLine) Tracer final : public Trace {
         },
         [&](Object* reference) {
           Object* referent = expand(load_relaxed(referent_of(reference)));
-          if (!is_reached(referent) && !marking_.references.discover(reference)) reach(referent);
+          if (!is_reached(referent) && !marking_.references.discover(reference, found_)) reach(referent);
         });
   }
 
   const MarkBitmap marks_;
   WorkStack<HeapReference> stack_;
   ArraySlices slices_;
+  ObjectList found_;
   const Region condemned_;
   const Marking& marking_;
   uint32_t steps_ = 0;
@@ -160,6 +163,14 @@ std::vector<Tracer<kShared>> tracers_for(const Marking& marking, const Workers& 
   return tracers;
 }
 
+// Those that live whatever the heap holds.
+void for_each_active_owner(Host& host, FunctionRef<void(Owner&)> visit) {
+  host.visit_active_owners(visit);
+  for (Owner* owner = all_owners; owner != nullptr; owner = owner->next) {
+    if (owner->is_permanent || !options.ClassUnloading) visit(*owner);
+  }
+}
+
 template <bool kShared>
 void mark_everything(const Marking& marking, Host& host, const CardedSpace& image, Workers& workers) {
   auto tracers = tracers_for<kShared>(marking, workers);
@@ -168,10 +179,7 @@ void mark_everything(const Marking& marking, Host& host, const CardedSpace& imag
   first.reach(References::pending());
   for_each_global_root(Strength::Strong, [&](Root& root) { first.reach(root.object); });
   image.for_each_dirty_slot([&](HeapReference slot) { first.reach(expand(slot)); });
-  host.visit_active_owners([&](Owner& owner) { first.reach_owner(owner); });
-  for (Owner* owner = all_owners; owner != nullptr; owner = owner->next) {
-    if (owner->is_permanent || !options.ClassUnloading) first.reach_owner(*owner);
-  }
+  for_each_active_owner(host, [&](Owner& owner) { first.reach_owner(owner); });
   do {
     marking.pool.trace(workers, [&](size_t worker) -> auto& { return tracers[worker]; });
   } while (first.reach_held_owners());
@@ -193,7 +201,7 @@ bool Marker::reserve(const Generations& spaces, size_t most_workers) {
 }
 
 Owner* Marker::mark(Host& host, const Generations& spaces, References& references, Workers& workers) {
-  const Marking marking{marks_, stacks_, pool_, references, spaces.movable_region(), true};
+  const Marking marking{marks_, stacks_, pool_, references, spaces.movable_region()};
   (workers.count() == 1 ? mark_everything<false> : mark_everything<true>)(marking, host, spaces.image, workers);
   stacks_.release();
   return take_unmarked_owners();
@@ -209,37 +217,77 @@ bool ConcurrentMarker::reserve(const Generations& spaces) {
   return log_.reserve(old_.size / kWordSize * sizeof(HeapReference));
 }
 
-void ConcurrentMarker::revisit_reference(Object* reference) {
+void ConcurrentMarker::revisit_reference(Object* reference, Findings& findings) {
   const HeapReference referent = referent_of(reference);
-  const uintptr_t address = address_of(expand(referent));
-  if (!old_.contains(address) || marker_.marks_.has(address) || !marker_.marks_.has(address_of(reference))) return;
-  if (!references_.discover(reference)) shade(referent);
+  if (!is_white(referent) || is_white(compress(reference))) return;
+  if (!references_.discover(reference, findings.references)) findings.objects.push_back(referent);
 }
 
-bool ConcurrentMarker::take_log() {
+void ConcurrentMarker::adopt(Findings& findings) {
+  constexpr size_t kLargestBacklog = 64;
+  references_.adopt(findings.references);
+  // The same object may be found again and again, so the lists must not wait for ever.
+  while (findings_.size() >= kLargestBacklog) take_findings(SIZE_MAX);
+  if (!findings.objects.empty()) findings_.push_back(std::move(findings.objects));
+}
+
+void ConcurrentMarker::take_findings(size_t most) {
+  if (findings_.empty()) return;
+  ObjectList& objects = findings_.back();
+  const size_t kept = objects.size() - std::min(objects.size(), most);
+  ObjectList claimed;
+  for (const HeapReference object : std::span(objects).subspan(kept)) {
+    if (is_white(object) && marker_.marks_.claim(address_of(expand(object)))) claimed.push_back(object);
+  }
+  marker_.pool_.give(claimed);
+  objects.resize(kept);
+  if (kept == 0) findings_.pop_back();
+}
+
+void ConcurrentMarker::take_log() {
   const HeapReference* log = log_.as<HeapReference>();
   const size_t first = taken_;
   while (taken_ < load_relaxed(logged_) && load_acquire(log[taken_]) != HeapReference::Null) ++taken_;
   marker_.pool_.give({log + first, log + taken_});
-  return !marker_.pool_.is_empty();
 }
 
 bool ConcurrentMarker::trace(Workers& workers, FunctionRef<bool()> must_stop) {
-  const Marking marking{marker_.marks_, marker_.stacks_, marker_.pool_, references_, old_, false, &must_stop};
+  constexpr size_t kFindingsAtOnce = 8192;
+  const Marking marking{marker_.marks_, marker_.stacks_, marker_.pool_, references_, old_, &must_stop};
   auto tracers = tracers_for<true>(marking, workers);
-  while (take_log()) {
+  for (;;) {
+    take_findings(kFindingsAtOnce);
+    take_log();
+    if (marking.pool.is_empty() && findings_.empty()) {
+      if (!tracers.front().reach_held_owners()) return true;
+      tracers.front().leave_work();
+    }
     if (must_stop()) return false;
     marking.pool.trace(workers, [&](size_t worker) -> auto& { return tracers[worker]; });
   }
-  return true;
 }
 
 void ConcurrentMarker::begin(size_t free_bytes) { references_.begin(free_bytes, false); }
 
+void ConcurrentMarker::shade_owner(Owner& owner) {
+  owner.is_marked = true;
+  for_each_root_of(owner, [&](Root& root) { shade(compress(root.object)); });
+}
+
+void ConcurrentMarker::shade_active_owners(Host& host) {
+  for_each_active_owner(host, [&](Owner& owner) {
+    if (!owner.is_marked) shade_owner(owner);
+  });
+}
+
 void ConcurrentMarker::shade_roots(Host& host) {
   host.visit_thread_roots([&](Object*& root) { shade(compress(root)); });
   shade(compress(References::pending()));
-  for_each_strong_root([&](Root& root) { shade(compress(root.object)); });
+  for_each_global_root(Strength::Strong, [&](Root& root) { shade(compress(root.object)); });
+  for (Owner* owner = all_owners; owner != nullptr; owner = owner->next) {
+    if (owner->is_marked) shade_owner(*owner);
+  }
+  shade_active_owners(host);
 }
 
 void ConcurrentMarker::shade_overwritten(bool is_on) {
@@ -247,12 +295,16 @@ void ConcurrentMarker::shade_overwritten(bool is_on) {
   shading_routine() = is_on ? shade_for_snapshot : nullptr;
 }
 
-void ConcurrentMarker::process_references() {
-  const Marking marking{marker_.marks_, marker_.stacks_, marker_.pool_, references_, old_, false};
+Owner* ConcurrentMarker::finish() {
+  const Marking marking{marker_.marks_, marker_.stacks_, marker_.pool_, references_, old_};
   Tracer<true>(marking, 0).process_references();
+  Owner* dead = take_unmarked_owners();
+  prune_remembered_roots();
+  return dead;
 }
 
 void ConcurrentMarker::clear() {
+  findings_.clear();
   log_.release();
   taken_ = logged_ = 0;
   marker_.stacks_.release();

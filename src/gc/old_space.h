@@ -64,7 +64,9 @@ class ContiguousSpace final : public OldSpace {
   void end_promotion() override { space_.set_top(end_.top()); }
   void compacted(std::span<const Chunk> chunks) override { space_.set_top(top_after(chunks, space_)); }
   void trim(size_t bytes) override { space_.trim(bytes); }
-  void for_each_object(FunctionRef<void(Object*)> visit) const override { space_.for_each_object(visit); }
+  void for_each_object(FunctionRef<void(Object*)> visit) const override {
+    space_.for_each_object(space_.used_region(), visit);
+  }
 
  private:
   CardedSpace& space_;

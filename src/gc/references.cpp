@@ -27,10 +27,10 @@ void References::begin(size_t free_bytes, bool clear_soft) {
   soft_lifetime_ = clear_soft ? INT64_MIN : static_cast<int64_t>(free_bytes / kMiB) * per_megabyte;
   is_discovering_ = true;
   kept_soft_ = false;
-  weak_ = final_ = phantom_ = {};  // A concurrent trace may have been abandoned.
+  found_.clear();  // A concurrent trace may have been abandoned.
 }
 
-bool References::discover(Object* reference) {
+bool References::discover(Object* reference, ObjectList& found) {
   const Shape shape = reference->klass()->shape;
   if (shape == Shape::SoftReference) {
     const int64_t unused_for = soft_clock_ - field_of<int64_t>(reference, KnownField::SoftReference_timestamp);
@@ -40,39 +40,51 @@ bool References::discover(Object* reference) {
     }
   }
   if (!is_discovering_ || (shape == Shape::FinalReference && is_inactive_final(reference))) return false;
-  auto& list = shape == Shape::FinalReference ? final_ : shape == Shape::PhantomReference ? phantom_ : weak_;
-  const Locked locked(lock_);
-  list.push_back(compress(reference));
+  found.push_back(compress(reference));
   return true;
+}
+
+void References::adopt(ObjectList& found) {
+  const Locked locked(lock_);
+  found_.insert(found_.end(), found.begin(), found.end());
+  found.clear();
 }
 
 void References::process(Trace& trace) {
   // A reference that only a finalisable object reaches waits for a later collection.
   is_discovering_ = false;
-  clear_dead(weak_, trace);
-  revive_finalizable(trace);
-  clear_dead(phantom_, trace);
+  constexpr size_t kAhead = 16;
+  const ObjectList found = std::exchange(found_, {});
+  ObjectList finals;
+  ObjectList phantoms;
+  for (size_t index = 0; index < found.size(); ++index) {
+    if (index + kAhead < found.size()) __builtin_prefetch(expand(found[index + kAhead]), 1);
+    if (index + (kAhead / 2) < found.size())
+      __builtin_prefetch(expand(referent_of(expand(found[index + (kAhead / 2)]))));
+    Object* reference = expand(found[index]);
+    switch (reference->klass()->shape) {
+      case Shape::FinalReference: finals.push_back(found[index]); break;
+      case Shape::PhantomReference: phantoms.push_back(found[index]); break;
+      default: clear_if_dead(reference, trace);
+    }
+  }
+  revive_finalizable(finals, trace);
+  for (const HeapReference phantom : phantoms) clear_if_dead(expand(phantom), trace);
   trace.visit_weak_roots([&](Object*& object) {
     if (object != nullptr) object = trace.survivor(object);
   });
 }
 
-void References::clear_dead(std::vector<HeapReference>& references, Trace& trace) {
-  constexpr size_t kAhead = 16;
-  const std::vector<HeapReference> found = std::exchange(references, {});
-  for (size_t index = 0; index < found.size(); ++index) {
-    if (index + kAhead < found.size()) __builtin_prefetch(expand(found[index + kAhead]), 1);
-    Object* reference = expand(found[index]);
-    if (follow_referent(reference, trace)) continue;
-    referent_of(reference) = HeapReference::Null;
-    make_pending(reference);
-  }
+void References::clear_if_dead(Object* reference, Trace& trace) {
+  if (follow_referent(reference, trace)) return;
+  referent_of(reference) = HeapReference::Null;
+  make_pending(reference);
 }
 
-void References::revive_finalizable(Trace& trace) {
+void References::revive_finalizable(ObjectList& references, Trace& trace) {
   // All are judged before any is revived, so that objects that die together are finalised together.
-  std::erase_if(final_, [&](HeapReference found) { return follow_referent(expand(found), trace); });
-  for (const HeapReference found : std::exchange(final_, {})) {
+  std::erase_if(references, [&](HeapReference found) { return follow_referent(expand(found), trace); });
+  for (const HeapReference found : references) {
     Object* reference = expand(found);
     if (is_inactive_final(reference)) continue;  // It was found twice.
     store_reference(referent_of(reference), trace.revive(expand(referent_of(reference))));

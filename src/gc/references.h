@@ -8,6 +8,8 @@
 
 namespace dewar::gc {
 
+using ObjectList = std::vector<HeapReference>;
+
 // What reference processing asks of a trace, once its strong closure is complete.
 class Trace {
  public:
@@ -27,8 +29,9 @@ class References {
   // `free_bytes` sets how long an unused soft reference lives.
   void begin(size_t free_bytes, bool clear_soft);
   // For a reference whose referent has not been reached. If false, the trace must treat the referent as strong.
-  // Thread-safe, and may be repeated.
-  [[nodiscard]] bool discover(Object* reference);
+  // May be repeated. Each worker has its own `found`, and hands it to adopt() before process(). Both are thread-safe.
+  [[nodiscard]] bool discover(Object* reference, ObjectList& found);
+  void adopt(ObjectList& found);
   void process(Trace& trace);
   // Once objects and roots have their final addresses.
   static void advance_soft_clock();
@@ -38,17 +41,15 @@ class References {
   static Object*& pending() { return pending_; }
 
  private:
-  static void clear_dead(std::vector<HeapReference>& references, Trace& trace);
-  void revive_finalizable(Trace& trace);
+  static void clear_if_dead(Object* reference, Trace& trace);
+  static void revive_finalizable(ObjectList& references, Trace& trace);
   static void make_pending(Object* reference);
 
   static inline Object* pending_ = nullptr;
   static inline int64_t soft_clock_ = 0;
 
-  Mutex lock_;                       // For adding to the lists.
-  std::vector<HeapReference> weak_;  // With the soft ones that have expired.
-  std::vector<HeapReference> final_;
-  std::vector<HeapReference> phantom_;
+  Mutex lock_;  // For adding to the list.
+  ObjectList found_;
   int64_t soft_lifetime_ = 0;
   bool is_discovering_ = false;
   bool kept_soft_ = false;

@@ -178,19 +178,15 @@ void RegionSpace::trim(size_t bytes) {
 void RegionSpace::for_each_object(FunctionRef<void(Object*)> visit) const {
   for (size_t index = 0; index < extent_; ++index) {
     if (states_[index].kind == Kind::HumongousRest) continue;
-    for_each_object_in({range_of(index).start, states_[index].used}, visit);
+    space_.for_each_object({range_of(index).start, states_[index].used}, visit);
   }
 }
 
-void RegionSpace::remember(const HeapReference* slot, uintptr_t target) {
-  const size_t index = index_of(target);
-  State& state = states_[index];
-  if (!load_relaxed(state.is_referenced)) store_relaxed(state.is_referenced, true);
-  // Roots, young objects and the image's dirty cards are visited by every collection that could need them.
-  if (!space_.reserved().contains(address_of(slot)) || index_of(address_of(slot)) == index) return;
-  const auto card = static_cast<uint32_t>(address_of(slot) / kCardSize);
-  const Locked locked(state.cards_lock);
-  if (state.cards.empty() || state.cards.back() != card) state.cards.push_back(card);
+void RegionSpace::remember(std::span<const Mention> mentions) {
+  for (const auto [region, card] : mentions) {
+    std::vector<uint32_t>& cards = states_[region].cards;
+    if (cards.empty() || cards.back() != card) cards.push_back(card);
+  }
 }
 
 // The collection then scans them with the cards that the program has dirtied.
@@ -334,10 +330,12 @@ void RegionSpace::remember_from_next_piece(const MarkBitmap& marks) {
   }
   if (!has_any_interest()) return;
   const Region old = space_.used_region();
+  std::vector<Mention> mentions;
   space_.for_each_slot({from, stop - from}, [&](const HeapReference& slot) {
     const uintptr_t target = address_of(expand(load_relaxed(slot)));
-    if (old.contains(target) && interest_in(target) != Interest::None) remember(&slot, target);
+    if (old.contains(target) && interest_in(target) != Interest::None) note(&slot, target, mentions);
   });
+  remember(mentions);
 }
 
 }  // namespace dewar::gc

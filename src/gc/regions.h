@@ -17,6 +17,12 @@ class RegionSpace final : public SweptSpace {
     size_t cards;
   };
 
+  // A card that refers into a region.
+  struct Mention {
+    uint32_t region;
+    uint32_t card;
+  };
+
   RegionSpace(CardedSpace& space, size_t region_size);
 
   // Such an object has regions to itself.
@@ -56,8 +62,15 @@ class RegionSpace final : public SweptSpace {
 
   // `target` is in this space.
   [[nodiscard]] Interest interest_in(uintptr_t target) const { return interests_[index_of(target)]; }
-  // Thread-safe. `slot` is null for a root.
-  void remember(const HeapReference* slot, uintptr_t target);
+  // Thread-safe, into a list of the worker's own. `slot` is null for a root.
+  void note(const HeapReference* slot, uintptr_t target, std::vector<Mention>& mentions) {
+    const auto region = static_cast<uint32_t>(index_of(target));
+    if (!load_relaxed(states_[region].is_referenced)) store_relaxed(states_[region].is_referenced, true);
+    // Roots, young objects and the image's dirty cards are visited by every collection that could need them.
+    if (!space_.reserved().contains(address_of(slot)) || index_of(address_of(slot)) == region) return;
+    mentions.push_back({region, static_cast<uint32_t>(address_of(slot) / kCardSize)});
+  }
+  void remember(std::span<const Mention> mentions);
 
  private:
   enum class Kind : uint8_t { Free, Ordinary, HumongousStart, HumongousRest };
@@ -72,7 +85,6 @@ class RegionSpace final : public SweptSpace {
     bool is_referenced = false;
     uint32_t used = 0;
     uint32_t live_bytes = 0;
-    Mutex cards_lock;
     std::vector<uint32_t> cards;
   };
 

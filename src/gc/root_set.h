@@ -12,13 +12,14 @@ void prune_remembered_roots();
 bool is_remembered(const Root& root);
 
 void for_each_global_root(Strength strength, FunctionRef<void(Root&)> visit);
-// With its holder.
+// With its holder. Also outside a pause.
 void for_each_root_of(Owner& owner, FunctionRef<void(Root&)> visit);
 // Strong and weak, of every owner in `all_owners`.
 void for_each_root(FunctionRef<void(Root&)> visit);
 // All but the weak ones.
 void for_each_strong_root(FunctionRef<void(Root&)> visit);
 
+void unmark_owners();
 // Unlinks the owners that are not marked, clears their roots and returns them; unmarks the rest.
 Owner* take_unmarked_owners();
 

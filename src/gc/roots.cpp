@@ -1,4 +1,5 @@
 // Roots outside the heap: owners' lists, the pools of global roots, and the list of those that may be young.
+#include "gc/access.h"
 #include "gc/root_set.h"
 #include "gc/young.h"
 
@@ -42,6 +43,7 @@ void free_root(RootPool& pool, Root& root) {
 }  // namespace
 
 void set_root(Root& root, Object* value) {
+  strengthen(load_relaxed(root.object));  // A snapshot's marker may not have come to its owner yet.
   // Release, as in store_reference: roots are read without a lock.
   store_release(root.object, value);
   if (!gc::is_young(value) || gc::is_remembered(root)) return;
@@ -52,7 +54,7 @@ void set_root(Root& root, Object* value) {
 void adopt_root(Owner& owner, Root& root) {
   const Locked locked(roots_lock);
   root.next_in_owner = owner.roots;
-  owner.roots = &root;
+  store_release(owner.roots, &root);  // A concurrent marker takes no lock.
   remember_if_young(root);
 }
 
@@ -112,7 +114,7 @@ void for_each_global_root(Strength strength, FunctionRef<void(Root&)> visit) {
 
 void for_each_root_of(Owner& owner, FunctionRef<void(Root&)> visit) {
   visit(owner.holder);
-  for (Root* root = owner.roots; root != nullptr; root = root->next_in_owner) visit(*root);
+  for (Root* root = load_acquire(owner.roots); root != nullptr; root = root->next_in_owner) visit(*root);
 }
 
 void for_each_root(FunctionRef<void(Root&)> visit) {
@@ -123,6 +125,10 @@ void for_each_root(FunctionRef<void(Root&)> visit) {
 void for_each_strong_root(FunctionRef<void(Root&)> visit) {
   for_each_global_root(Strength::Strong, visit);
   for (Owner* owner = all_owners; owner != nullptr; owner = owner->next) for_each_root_of(*owner, visit);
+}
+
+void unmark_owners() {
+  for (Owner* owner = all_owners; owner != nullptr; owner = owner->next) owner->is_marked = false;
 }
 
 Owner* take_unmarked_owners() {

@@ -67,6 +67,9 @@ struct Baggage {
   CopyBuffers old_buffers;
   ArraySlices slices;
   Survival survival;
+  ObjectList references;
+  ConcurrentMarker::Findings for_marker;
+  std::vector<RegionSpace::Mention> for_regions;
 };
 
 // The state of the copying loop, which works on a local copy so that stores to the heap cannot alias it. With
@@ -101,8 +104,10 @@ struct Copier {
       if (!watched.contains(address)) return false;
       const RegionSpace::Interest interest = interest_in(address);
       if (interest == RegionSpace::Interest::Evacuate) return true;
-      if (interest == RegionSpace::Interest::Remember) watch.regions->remember(slot, address);
-      if (is_strong && watch.marker != nullptr) watch.marker->shade(reference);
+      if (interest == RegionSpace::Interest::Remember) watch.regions->note(slot, address, baggage->for_regions);
+      if (is_strong && watch.marker != nullptr && watch.marker->is_white(reference)) {
+        baggage->for_marker.objects.push_back(reference);
+      }
     }
     return false;
   }
@@ -167,6 +172,7 @@ struct Copier {
     auto* copy = pointer_to<Object>(target);
     header_word(copy) = word;
     if (!kShared) header_word(object) = forwarding;
+    if (kWatches && watch.marker != nullptr) watch.marker->note_class(klass, baggage->for_marker);
     scan(copy, klass);
     return copy;
   }
@@ -179,7 +185,8 @@ struct Copier {
           HeapReference& referent = referent_of(reference);
           if (!meet(referent, &referent, true)) return;
           const bool is_reached = (load_relaxed(expand(referent)->status) & kForwarded) != 0;
-          if (is_reached || !baggage->scavenge.references.discover(reference)) stack.push(&referent);
+          if (is_reached || !baggage->scavenge.references.discover(reference, baggage->references))
+            stack.push(&referent);
         });
   }
 
@@ -249,6 +256,7 @@ class alignas(kCacheLine) Worker final : public Trace {
     drain();
     const CardedSpace& image = scavenge.spaces.image;
     image.for_each_dirty_run(image.used_region(), CardedSpace::Cards::Keep, [&](Region run) {
+      baggage_.survival.cards += run.size / kCardSize;
       image.for_each_slot(run, [&](HeapReference& slot) { copier_.push(slot); });
       if (!copier_.stack.is_empty()) drain();
     });
@@ -271,10 +279,13 @@ class alignas(kCacheLine) Worker final : public Trace {
     if (!may_copy) scavenge.pool.give_all(copier_.stack, baggage_.slices);
   }
 
+  void hand_in_references() { baggage_.scavenge.references.adopt(baggage_.references); }
   void finish(Survival& total) {
     baggage_.survivor_buffers.retire(copier_.survivors.top);
     baggage_.old_buffers.retire(copier_.old.top);
     total.add(baggage_.survival);
+    if (copier_.watch.marker != nullptr) copier_.watch.marker->adopt(baggage_.for_marker);
+    if (copier_.watch.regions != nullptr) copier_.watch.regions->remember(baggage_.for_regions);
   }
 
   Object* survivor(Object* object) override {
@@ -306,7 +317,7 @@ class alignas(kCacheLine) Worker final : public Trace {
           if (copier_.meet(referent, &referent, false)) {
             copier_.stack.push(&referent);
           } else if (kWatches && copier_.watch.marker != nullptr) {
-            copier_.watch.marker->revisit_reference(reference);
+            copier_.watch.marker->revisit_reference(reference, baggage_.for_marker);
           }
         });
   }
@@ -328,6 +339,7 @@ Survival run_scavenge(Scavenge& scavenge, Workers& workers) {
     return gang[index];
   });
   scavenge.pool.stop_sharing();
+  for (auto& worker : gang) worker.hand_in_references();
   scavenge.references.process(gang.front());
 
   Survival survival;
@@ -371,7 +383,8 @@ Survival Scavenger::collect(Host& host, Generations& spaces, References& referen
   const bool watches = plan.watch.marker != nullptr || plan.watch.regions != nullptr || heap_observer.moved != nullptr;
   const auto run = is_shared ? (watches ? run_scavenge<true, true> : run_scavenge<true, false>)
                              : (watches ? run_scavenge<false, true> : run_scavenge<false, false>);
-  const Survival survival = run(scavenge, workers);
+  Survival survival = run(scavenge, workers);
+  survival.workers = workers.count();
 
   plan.old.end_promotion();
   to.set_top(survivors.top());

@@ -215,6 +215,10 @@ int64_t Sizing::predict_young_pause(size_t eden_used) const {
   return static_cast<int64_t>(root_cost_.mean() + (cost_per_eden_byte_.mean() * real(eden_used)));
 }
 
+int64_t Sizing::predict_young_work(size_t eden_used) const {
+  return static_cast<int64_t>(work_per_eden_byte_.mean() * real(eden_used));
+}
+
 int64_t Sizing::predict_copying(size_t bytes, size_t cards) const {
   return static_cast<int64_t>(cost_per_copied_byte_.high() * work_of(bytes, cards));
 }
@@ -234,7 +238,10 @@ void Sizing::learn_costs(PauseTime time, size_t eden_used, const Survival& survi
   promotion_.add(real(survival.all_promoted()));
   root_cost_.add(real(survival.root_nanoseconds));
   if (work >= kLeastTellingWork) cost_per_copied_byte_.add(varying / work);
-  if (survival.moved_old == 0 && eden_used >= eden_size_ / 2) cost_per_eden_byte_.add(varying / real(eden_used));
+  if (survival.moved_old != 0 || eden_used < eden_size_ / 2) return;
+  cost_per_eden_byte_.add(varying / real(eden_used));
+  // Helpers come late, and get in each other's way.
+  work_per_eden_byte_.add(varying * (1 + real(survival.workers)) / 2 / real(eden_used));
 }
 
 double Sizing::footprint(size_t old_used) const {
@@ -262,15 +269,29 @@ void Sizing::allocated_in_old(size_t bytes) {
 void Sizing::young_collected(PauseTime time, size_t eden_used, const Survival& survival, size_t old_used) {
   learn_costs(time, eden_used, survival);
   if (largest_eden_for_goal() < eden_size_) resize_eden(eden_size_);
+  window_.cohorts += previous_survival_.kept[0];
+  window_.cohorts_left += std::min(survival.total(1), previous_survival_.kept[0]);
   choose_tenuring_threshold(survival);
   window_.paused += time.nanoseconds();
   window_.allocated += eden_used;
-  window_.survived += survival.total(0);
+  window_.in_roots += survival.root_nanoseconds;
+  window_.cards += survival.cards;
+  window_.copied += survival.all_kept() + survival.all_promoted();
   if (++window_.collections >= 2 && time.end - window_.start >= kShortestWindow) {
     // An Eden that was collected long before it was full says nothing about its size.
     if (window_.allocated >= window_.collections * eden_size_ / 2) review_eden(time.end, old_used);
     window_ = {.start = time.end};
   }
+}
+
+// The part of the pauses that grows with their number. The rest is the copying of objects that would outlive an Eden of
+// twice the size too, which the fate of those kept for a second collection tells.
+double Sizing::avoidable_part() const {
+  constexpr size_t kFixedCards = 64;
+  const double mortality = old_objects_die_ ? 1 : 1 - (real(window_.cohorts_left) / real(window_.cohorts + 1));
+  const double copying =
+      real(window_.copied) / work_of(window_.copied, window_.cards + (kFixedCards * window_.collections));
+  return 1 - ((1 - mortality) * copying * (1 - (real(window_.in_roots) / real(window_.paused + 1))));
 }
 
 void Sizing::review_eden(int64_t now, size_t old_used) {
@@ -281,9 +302,7 @@ void Sizing::review_eden(int64_t now, size_t old_used) {
     if (share < allowed_share / 4) resize_eden(eden_size_ / 4 * 3);
     return;
   }
-  // No Eden is large enough for data that never dies.
-  const bool accumulating = window_.survived > window_.allocated / 4 && !old_objects_die_;
-  const double gain = kTimeWeight * share * (accumulating ? 0.1 : 1);
+  const double gain = kTimeWeight * share * avoidable_part();
   const double cost = real(limits_.young_for(eden_size_)) / footprint(old_used);
   if (share > kNegligibleShare && gain > cost && eden_size_ < footprint(old_used) - real(eden_size_)) {
     resize_eden(2 * eden_size_);

@@ -41,8 +41,9 @@ struct Survival {
   static constexpr uint32_t kAges = 16;
   std::array<size_t, kAges> kept{};  // In the young generation.
   std::array<size_t, kAges> promoted{};
-  size_t moved_old = 0;          // Out of condemned regions.
-  size_t cards = 0;              // Scanned.
+  size_t moved_old = 0;  // Out of condemned regions.
+  size_t cards = 0;      // Scanned.
+  size_t workers = 1;
   int64_t root_nanoseconds = 0;  // Which no size of Eden would change.
 
   [[nodiscard]] size_t total(uint32_t age) const { return kept[age] + promoted[age]; }
@@ -88,6 +89,7 @@ class Sizing {
   [[nodiscard]] size_t average_promotion() const { return static_cast<size_t>(promotion_.mean()); }
   // In nanoseconds.
   [[nodiscard]] int64_t predict_young_pause(size_t eden_used) const;
+  [[nodiscard]] int64_t predict_young_work(size_t eden_used) const;  // Of all workers together.
   [[nodiscard]] int64_t predict_copying(size_t bytes, size_t cards) const;
 
   void allocated_in_old(size_t bytes);
@@ -104,7 +106,11 @@ class Sizing {
     int64_t paused = 0;
     size_t collections = 0;
     size_t allocated = 0;
-    size_t survived = 0;
+    int64_t in_roots = 0;
+    size_t cards = 0;
+    size_t copied = 0;
+    size_t cohorts = 0;       // Bytes that were kept for a second collection,
+    size_t cohorts_left = 0;  // and that survived it.
   };
 
   [[nodiscard]] double footprint(size_t old_used) const;
@@ -113,6 +119,7 @@ class Sizing {
   [[nodiscard]] size_t headroom_within_free_ratios(size_t headroom, size_t live) const;
   void resize_eden(size_t bytes);
   void learn_costs(PauseTime time, size_t eden_used, const Survival& survival);
+  [[nodiscard]] double avoidable_part() const;
   void review_eden(int64_t now, size_t old_used);
   void choose_tenuring_threshold(const Survival& survival);
 
@@ -123,7 +130,8 @@ class Sizing {
   uint32_t tenuring_threshold_ = 0;
   Survival previous_survival_;
   Estimate promotion_;
-  Estimate root_cost_;  // These three are in nanoseconds.
+  Estimate root_cost_;  // These four are in nanoseconds.
+  Estimate work_per_eden_byte_;
   Estimate cost_per_eden_byte_;
   Estimate cost_per_copied_byte_;
 

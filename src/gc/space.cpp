@@ -1,6 +1,8 @@
 // A space's memory: taking it, poisoning it and giving it back.
 #include "gc/space.h"
 
+#include <sys/mman.h>
+
 #include <cstring>
 
 #include "base/options.h"
@@ -17,6 +19,9 @@ constexpr int kPoison = 0xdb;  // As a header, it names a class that does not ex
 void poison(Region freed) {
   if (options.StressGC || options.VerifyHeap) std::memset(pointer_to<void>(freed.start), kPoison, freed.size);
 }
+
+// A kernel that lacks the advice leaves the faults to the first use.
+void prepare_pages(Region pages) { madvise(pointer_to<void>(pages.start), pages.size, MADV_POPULATE_WRITE); }
 
 void Block::clear() const {
   if (start < zero_from) std::memset(pointer_to<void>(start), 0, std::min(end, zero_from) - start);
@@ -35,7 +40,7 @@ Block Space::take(size_t bytes) {
   const Block block{top_, top_ + bytes, zero_from_};
   DCHECK(block.end <= reserved_.end());
   store_relaxed(top_, block.end);
-  zero_from_ = std::max(zero_from_, block.end);
+  store_relaxed(zero_from_, std::max(zero_from_, block.end));
   return block;
 }
 
@@ -49,10 +54,17 @@ void Space::set_top(uintptr_t top) {
 void Space::trim(size_t bytes) {
   const size_t kept = std::max(bytes, used());
   const uintptr_t from = align_up(start() + kept, kept > small_page_bytes_ ? kHugePageSize : kPageSize);
-  if (from >= zero_from_) return;
-  const uintptr_t to = std::min(align_up(zero_from_, kHugePageSize), reserved_.end());
+  if (from >= touched_end()) return;
+  const uintptr_t to = std::min(align_up(touched_end(), kHugePageSize), reserved_.end());
   discard_memory(pointer_to<void>(from), to - from);
-  zero_from_ = from;
+  zero_from_ = std::min(zero_from_, from);
+  prepared_end_ = std::min(prepared_end_, from);
+}
+
+Region Space::take_pages_to_prepare() {
+  const uintptr_t from = align_down(touched_end(), kPageSize);
+  prepared_end_ = align_up(from + 1, kHugePageSize);
+  return {from, prepared_end_ - from};
 }
 
 void for_each_object_in(Region range, FunctionRef<void(Object*)> visit) {

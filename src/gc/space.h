@@ -1,6 +1,8 @@
 // A range of the heap that is filled by bumping a pointer.
 #pragma once
 
+#include <algorithm>
+
 #include "base/function_ref.h"
 #include "model/object.h"
 
@@ -23,6 +25,9 @@ struct Block {
 
 // Fills freed memory, in the stress and verify modes.
 void poison(Region freed);
+
+// Has the system supply the pages now. It changes no byte, so any thread may do it at any time.
+void prepare_pages(Region pages);
 
 // Those that start in the range, which holds nothing but objects and gaps.
 void for_each_object_in(Region range, FunctionRef<void(Object*)> visit);
@@ -48,14 +53,18 @@ class Space {
   // Gives the free pages beyond the first `bytes` back to the system.
   void trim(size_t bytes);
 
-  // Allocation buffers must have been retired.
-  void for_each_object(FunctionRef<void(Object*)> visit) const { for_each_object_in(used_region(), visit); }
+  // Whether any of the first `bytes` is untouched; and the next few such pages, for prepare_pages().
+  [[nodiscard]] bool has_pages_to_prepare(size_t bytes) const { return start() + bytes > touched_end(); }
+  Region take_pages_to_prepare();
 
  private:
+  [[nodiscard]] uintptr_t touched_end() const { return std::max(prepared_end_, load_relaxed(zero_from_)); }
+
   Region reserved_{};
   size_t small_page_bytes_ = 0;
   uintptr_t top_ = 0;
   uintptr_t zero_from_ = 0;
+  uintptr_t prepared_end_ = 0;
 };
 
 }  // namespace dewar::gc

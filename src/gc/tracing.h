@@ -17,7 +17,7 @@ template <typename Item>
 class WorkPool {
  public:
   // Each worker that arrives calls `start(worker)`, which gives its tracer and may seed it. A tracer has `drain()`,
-  // and `refill(pool)`, which calls take(). A helper may arrive twice. The trace ends when there is no work, or at
+  // and `refill(pool)`, which calls take(). The trace ends when there is no work, or at
   // interrupt().
   template <typename Start>
   void trace(Workers& workers, const Start& start) {

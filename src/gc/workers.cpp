@@ -5,8 +5,6 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include <climits>
-
 #include "base/log.h"
 #include "base/system.h"
 
@@ -30,13 +28,15 @@ void wait_for_change(uint32_t& word, uint32_t seen, uint32_t& sleepers) {
 
 void Workers::run(FunctionRef<void(size_t)> task) {
   if (count_ == 1) return task(0);
-  if (!std::exchange(has_started_, true) && may_start_threads()) start_helpers();
+  if (started_ < count_ && may_start_threads()) start_helpers();
   task_ = &task;
-  store_release(attendance_, kOpen);
+  const auto seats = static_cast<uint32_t>(count_ - 1);
+  store_release(attendance_, seats * kSeat);
   fetch_add(round_, 1);
-  if (load_acquire(sleeping_helpers_) != 0) futex_wake(round_, INT_MAX);
+  if (load_acquire(sleeping_helpers_) != 0) futex_wake(round_, static_cast<int>(seats));
   task(0);
-  for (uint32_t present = fetch_add(attendance_, kOpen) - kOpen; present != 0; present = load_acquire(attendance_)) {
+  uint32_t present = __atomic_and_fetch(&attendance_, kSeat - 1, __ATOMIC_SEQ_CST);
+  for (; present != 0; present = load_acquire(attendance_)) {
     wait_for_change(attendance_, present, sleeping_callers_);
   }
 }
@@ -53,11 +53,12 @@ void Workers::start_helpers() {
   pthread_attr_init(&attributes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_attr_setstacksize(&attributes, 256 * kKiB);
-  for (size_t started = 1; started < count_; ++started) {
+  for (; started_ < count_; ++started_) {
     pthread_t handle{};
     const auto body = [](void* self) -> void* { static_cast<Workers*>(self)->help(); };
     if (pthread_create(&handle, &attributes, body, this) != 0) {
-      LOG(Warning, Thread, "Only {} of {} collector threads could be started", started, count_);
+      LOG(Warning, Thread, "Only {} of {} collector threads could be started", started_, count_);
+      most_ = count_ = started_;
       break;
     }
   }
@@ -66,14 +67,13 @@ void Workers::start_helpers() {
 
 void Workers::help() {
   prctl(PR_SET_NAME, thread_name_);
-  const size_t worker = fetch_add(helpers_, 1) + 1;
   for (;;) {
     const uint32_t round = load_acquire(round_);
-    uint32_t present = load_relaxed(attendance_);
-    while ((present & kOpen) != 0 && !compare_exchange(attendance_, present, present + 1)) {
+    uint32_t seen = load_relaxed(attendance_);
+    while (seen >= kSeat && !compare_exchange(attendance_, seen, seen - kSeat + 1)) {
     }
-    if ((present & kOpen) != 0) {
-      (*task_)(worker);
+    if (seen >= kSeat) {
+      (*task_)(seen / kSeat);
       fetch_add(attendance_, -1U);
       if (load_acquire(sleeping_callers_) != 0) futex_wake(attendance_, 1);
     }

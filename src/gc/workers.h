@@ -2,6 +2,7 @@
 // forked process in which the helpers do not exist, only gets less help.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "base/function_ref.h"
@@ -18,28 +19,31 @@ void wait_for_change(uint32_t& word, uint32_t seen, uint32_t& sleepers);
 
 class Workers {
  public:
-  // `count` includes the caller of run(). The others start at the first task.
-  Workers(const char* thread_name, size_t count) : thread_name_(thread_name), count_(count) {}
+  // `most` includes the caller of run(). The others start when a task first needs them.
+  Workers(const char* thread_name, size_t most) : thread_name_(thread_name), most_(most), count_(most) {}
 
+  [[nodiscard]] size_t most() const { return most_; }
   [[nodiscard]] size_t count() const { return count_; }
+  // For the tasks that follow.
+  void employ(size_t count) { count_ = std::clamp<size_t>(count, 1, most_); }
   // Calls `task(0)`, and `task(n)` on each helper that arrives before that returns. Returns when all of these have.
   void run(FunctionRef<void(size_t worker)> task);
   // Calls `task` once for each index, in rising order of their starts.
   void for_each(size_t indices, FunctionRef<void(size_t index)> task);
 
  private:
-  static constexpr uint32_t kOpen = 1U << 31;
+  static constexpr uint32_t kSeat = 1U << 16;
 
   void start_helpers();
   [[noreturn]] void help();
 
   const char* thread_name_;
+  size_t most_;
   size_t count_;
-  bool has_started_ = false;
-  size_t helpers_ = 0;
+  size_t started_ = 1;
   const FunctionRef<void(size_t)>* task_ = nullptr;
   uint32_t round_ = 0;
-  uint32_t attendance_ = 0;  // kOpen while helpers may join, plus the number at work.
+  uint32_t attendance_ = 0;  // A kSeat for each helper that may still join, plus the number at work.
   uint32_t sleeping_helpers_ = 0;
   uint32_t sleeping_callers_ = 0;
 };

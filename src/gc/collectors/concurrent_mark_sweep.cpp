@@ -37,27 +37,42 @@ class ConcurrentMarkSweep final : public ConcurrentCollector {
     return sizing_.old_limit() / 100 * options.CMSInitiatingOccupancyFraction;
   }
 
+  [[nodiscard]] bool is_threshold_firm() const override { return options.UseCMSInitiatingOccupancyOnly; }
+
+  [[nodiscard]] bool is_compaction_due() const {
+    return options.UseCMSCompactAtFullCollection && sweeps_since_compaction_ >= options.CMSFullGCsBeforeCompaction;
+  }
+
+  // A full collection that only sweeps starts by scanning cards, on which no dead object may be left.
+  void abandon_cycle() override {
+    while (!is_compaction_due() && phase_ == Phase::Sweeping && sweep_a_piece()) {
+    }
+  }
+
   void collect_everything(Pause& pause) override {
-    if (options.UseCMSCompactAtFullCollection || pause.kind == Collection::FullClearingSoft) {
+    if (is_compaction_due() || pause.kind == Collection::FullClearingSoft) {
+      sweeps_since_compaction_ = 0;
       return Collector::collect_everything(pause);
     }
+    ++sweeps_since_compaction_;
     mark_and_sweep(pause);
     const size_t needed = pause.waiting != 0 ? holes_.growth_for(pause.waiting) : 0;
     if (holes_.footprint() + needed <= old_capacity()) return;
     // Only compaction can make room now. The marks are still good.
-    compactor_.compact(host_, spaces_, holes_, marker_.marks(), lone_worker_);
+    compactor_.compact(host_, spaces_, holes_, marker_.marks(), workers_);
   }
 
   void mark_and_sweep(Pause& pause) {
-    scavenger_.collect(host_, spaces_, references_, workers_, {holes_, 0, 0});
+    scavenger_.collect(host_, spaces_, references_, employ_workers(1, 0), {holes_, 0, 0});
     references_.begin(saturating_difference(limits_.maximum, holes_.used()), false);
-    pause.dead = marker_.mark(host_, spaces_, references_, lone_worker_);
+    pause.dead = marker_.mark(host_, spaces_, references_, workers_);
     holes_.begin_sweep();
     while (sweep_a_piece()) {
     }
   }
 
   FreeListSpace holes_;
+  int64_t sweeps_since_compaction_ = 0;
 };
 
 }  // namespace

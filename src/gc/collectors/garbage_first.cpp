@@ -17,6 +17,7 @@ class GarbageFirst final : public ConcurrentCollector {
  private:
   void prepare_young(Pause& pause) override {
     if (phase_ == Phase::Idle) pause.is_mixed = condemn_regions(pause.cause == CollectionCause::Idle);
+    if (pause.is_mixed) pause.predicted_old_work = limits_.pause_goal;
     regions_.suspect_humongous_arrays();
     if (regions_.has_any_interest()) pause.watch.regions = &regions_;
   }

@@ -15,7 +15,10 @@ jlong measure(const Measure& body) {
 
 JVM_EXPORT void JVM_GC() {
   if (options.DisableExplicitGC) return;
-  in_vm(env_of(*Thread::current()), [](Thread& thread) { heap::collect_fully(thread, CollectionCause::Explicit); });
+  in_vm(env_of(*Thread::current()), [](Thread& thread) {
+    if (options.ExplicitGCInvokesConcurrent) return heap::collect_concurrently(thread, CollectionCause::Explicit);
+    heap::collect_fully(thread, CollectionCause::Explicit);
+  });
 }
 
 JVM_EXPORT jlong JVM_TotalMemory() { return measure(heap::committed_bytes); }

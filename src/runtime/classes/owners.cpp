@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "base/persistent.h"
+#include "gc/access.h"
 #include "gc/roots.h"
 #include "runtime/classes/class_cache.h"
 #include "runtime/classes/constraints.h"
@@ -125,7 +126,7 @@ size_t metadata_bytes() { return RecordArena::total_held_bytes() + load_relaxed(
 Throws<void> reserve_metadata(Thread& thread, const ClassImage& image) {
   const size_t threshold = options.MetaspaceSize != 0 ? options.MetaspaceSize : kDefaultThreshold;
   if (load_relaxed(unloadable_bytes) > std::max(threshold, 2 * load_relaxed(surviving_bytes))) {
-    heap::collect_fully(thread, CollectionCause::MetadataThreshold);
+    heap::collect_concurrently(thread, CollectionCause::MetadataThreshold);
     store_relaxed(surviving_bytes, load_relaxed(unloadable_bytes));
   }
   const size_t wanted = image.total_size + kRecordEstimate;
@@ -168,7 +169,8 @@ void join_hierarchy(Class& klass) {
 void for_each_class(FunctionRef<void(Class&)> visit) {
   for (const Owner* owner = load_acquire(all_owners); owner != nullptr; owner = owner->next) {
     for (Class* klass = load_acquire(owner->classes); klass != nullptr; klass = klass->next_in_owner) {
-      if (mirror_of(klass) != nullptr) visit(*klass);
+      // The caller may keep a class that was dead when a snapshot was taken.
+      if (strengthen(mirror_of(klass)) != nullptr) visit(*klass);
     }
   }
 }
