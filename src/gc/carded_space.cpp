@@ -54,7 +54,7 @@ size_t CardedSpace::find_dirty_runs(uintptr_t& cursor, uintptr_t limit, Cards ca
     }
     const uintptr_t from = cursor + ((address_of(found) - address_of(first)) * kCardSize);
     __builtin_prefetch(&starts_.entry(from));
-    for (uintptr_t line = from - kCacheLine; line < from + kCardSize; line += kCacheLine) {
+    for (uintptr_t line = from; line < from + kCardSize; line += kCacheLine) {
       __builtin_prefetch(pointer_to<void>(line));
     }
     const uintptr_t longest = std::min(limit, from + kLongestRun);

@@ -57,11 +57,19 @@ class CardedSpace : public Space {
   // Calls `visit` for each run of a few dirty cards in the range, which starts on a card. It may dirty cards.
   template <typename Visit>
   void for_each_dirty_run(Region range, Cards cards, const Visit& visit) const {
-    Region runs[kRunsPerBatch];
+    // Runs are found two batches ahead, and the objects that cover their starts one, so that cache misses overlap.
+    Region runs[3][kRunsPerBatch];
+    std::span<Region> found;
+    std::span<Region> fetched;
     uintptr_t cursor = range.start;
-    while (const size_t count = find_dirty_runs(cursor, range.end(), cards, runs)) {
-      for (const Region run : std::span(runs, count)) visit(run);
-    }
+    size_t batch = 0;
+    do {
+      const std::span<Region> ready = std::exchange(fetched, found);
+      for (const Region run : fetched) __builtin_prefetch(expand(starts_.entry(run.start)));
+      found = runs[batch++ % 3];
+      found = found.first(find_dirty_runs(cursor, range.end(), cards, found));
+      for (const Region run : ready) visit(run);
+    } while (!found.empty() || !fetched.empty());
   }
 
   // The slots inside `run`, which starts on a card. For a referent, `visit_reference` is given the object.
@@ -98,8 +106,7 @@ class CardedSpace : public Space {
   }
 
  private:
-  // Runs are found a batch ahead, so that their cache misses overlap.
-  static constexpr size_t kRunsPerBatch = 8;
+  static constexpr size_t kRunsPerBatch = 2;
   size_t find_dirty_runs(uintptr_t& cursor, uintptr_t limit, Cards cards, std::span<Region> runs) const;
 
   Scratch start_table_;

@@ -68,11 +68,18 @@ size_t Collector::largest_buffer() const {
   return limits_.region_size != 0 ? std::min(share, limits_.region_size / 4) : share;
 }
 
+// Where the capacity is only a matter of thrift, the full collection can wait until Eden is full again.
+size_t Collector::firm_capacity() const {
+  if (limits_.is_classic) return old_capacity();
+  if (!composition_.is_concurrent()) return limits_.maximum;
+  return std::max(old_capacity(), saturating_difference(limits_.maximum, limits_.young_for(limits_.smallest_eden)));
+}
+
 bool Collector::old_has_room(size_t bytes, size_t spared) {
   const size_t growth = old_.growth_for(bytes);
   if (growth == 0) return true;
   return growth + spared <= free_bytes() &&
-         (!composition_.is_concurrent() || old_.footprint() + growth <= old_capacity());
+         (!composition_.is_concurrent() || old_.footprint() + growth <= firm_capacity());
 }
 
 bool Collector::has_room(size_t bytes, size_t spared) {
@@ -105,9 +112,7 @@ void Collector::collect_young(Pause& pause) {
   const uint32_t threshold = pause.promotes_all ? 0 : sizing_.tenuring_threshold();
   pause.survival =
       scavenger_.collect(host_, spaces_, references_, workers, {old_, sizing_.survivor_size(), threshold, pause.watch});
-  // Where the capacity is only a matter of thrift, the full collection can wait until Eden is full again.
-  const bool is_capacity_firm = limits_.is_classic || composition_.is_concurrent();
-  pause.promotion_failed = old_.footprint() > std::max(footprint, is_capacity_firm ? old_capacity() : limits_.maximum);
+  pause.promotion_failed = old_.footprint() > std::max(footprint, firm_capacity());
   if (pause.promotion_failed) pause.followed_by = Collection::Full;
   sizing_.young_collected({pause.time.start, monotonic_nanoseconds()}, eden_used, pause.survival, old_.used());
   fit_young_generation(pause);
@@ -141,7 +146,7 @@ Region Collector::take_pages_to_prepare() {
 }
 
 Workers& Collector::employ_workers(size_t most, int64_t nanoseconds) {
-  constexpr int64_t kLeastShare = 600'000;  // Waking a helper, and racing it for objects, must pay.
+  constexpr int64_t kLeastShare = 2'000'000;  // Waking a helper, and racing it for objects, must pay.
   workers_.employ(composition_.has_fixed_workers ? most : std::min<size_t>(most, nanoseconds / kLeastShare));
   return workers_;
 }

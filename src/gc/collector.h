@@ -117,6 +117,9 @@ class Collector {
     return composition_.is_concurrent() ? sizing_.old_ceiling() : sizing_.old_limit();
   }
 
+  // How far the old space's footprint may go before that counts as a failure.
+  [[nodiscard]] size_t firm_capacity() const;
+
   Host& host_;
   Generations& spaces_;
   const Composition composition_;

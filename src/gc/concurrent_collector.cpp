@@ -31,7 +31,9 @@ void ConcurrentCollector::prepare(Pause& pause) {
   const bool is_asked = pause.cause == CollectionCause::Explicit || pause.cause == CollectionCause::MetadataThreshold;
   // What is young, or promoted during a cycle, outlives it.
   pause.promotes_all = is_asked && spaces_.young_used() != 0;
-  if (!has_more_to_free() && !pause.promotes_all &&
+  // What the last cycle has left to free will have become cheaper by the end of the next.
+  const bool may_start = phase_ == Phase::Idle && (!has_more_to_free() || is_asked || losing_pauses_ >= 2);
+  if (may_start && !pause.promotes_all &&
       (pause.cause == CollectionCause::Idle ? !std::exchange(has_cycled_while_idle_, true)
                                             : is_cycle_due_ || is_asked)) {
     start_cycle(pause);
@@ -67,10 +69,11 @@ void ConcurrentCollector::start_cycle(Pause& pause) {
 
 void ConcurrentCollector::collect(Pause& pause) {
   switch (pause.kind) {
-    case Collection::InitialMark: return concurrent_marker_.shade_roots(host_);
+    case Collection::InitialMark: concurrent_marker_.shade_roots(host_); return help_cycle(pause);
     case Collection::Remark: return remark(pause);
     case Collection::Young:
       collect_young(pause);
+      losing_pauses_ = pause.is_mixed && old_.used() >= used_after_pause_ ? losing_pauses_ + 1 : 0;
       if (has_more_to_free()) peak_used_ = std::max(peak_used_, old_.used());
       if (has_swept_) {
         sizing_.old_collected(cycle_time_, peak_used_, live_after_sweep_, 0);
@@ -79,6 +82,8 @@ void ConcurrentCollector::collect(Pause& pause) {
       plan_next_cycle(pause);
       finish_young(pause);
       has_swept_ = false;
+      used_after_pause_ = old_.used();
+      if (phase_ != Phase::Idle && !pause.followed_by) help_cycle(pause);
       return;
     case Collection::Full:
     case Collection::FullClearingSoft:
@@ -95,6 +100,23 @@ void ConcurrentCollector::collect(Pause& pause) {
   }
 }
 
+bool ConcurrentCollector::lacks_room(const Pause& pause) { return pause.waiting != 0 && !has_room(pause.waiting, 0); }
+
+// Where the program outruns the cycle, it gives it part of each pause, which is far less than a full collection takes.
+void ConcurrentCollector::help_cycle(Pause& pause) {
+  const bool is_stuck = lacks_room(pause);
+  const size_t room_at_start = saturating_difference(old_capacity(), used_at_start_);
+  if (given_threshold() || (!is_stuck && old_.used() <= used_at_start_ + (room_at_start / 3))) return;
+  const int64_t deadline = is_stuck ? INT64_MAX : monotonic_nanoseconds() + (limits_.pause_goal / 2);
+  const auto is_late = [&] { return monotonic_nanoseconds() > deadline; };
+  if (phase_ == Phase::Sweeping) {
+    while (!is_late() && sweep_a_piece()) {
+    }
+  } else if (concurrent_marker_.trace(employ_workers(workers_.most(), limits_.pause_goal), is_late)) {
+    pause.followed_by = Collection::Remark;
+  }
+}
+
 // A grey object may hide any amount of work. What does not fit the goal goes back to the background thread.
 void ConcurrentCollector::remark(Pause& pause) {
   const int64_t deadline = ++remarks_ < kMostRemarks ? monotonic_nanoseconds() + (limits_.pause_goal / 2) : INT64_MAX;
@@ -108,6 +130,7 @@ void ConcurrentCollector::remark(Pause& pause) {
   peak_used_ = std::max(peak_used_, old_.used());
   swept_.begin_sweep();
   phase_ = Phase::Sweeping;
+  if (lacks_room(pause)) help_cycle(pause);
 }
 
 bool ConcurrentCollector::advance(FunctionRef<bool()> must_stop) {

@@ -40,6 +40,8 @@ class ConcurrentCollector : public Collector {
   void start_cycle(Pause& pause);
   void placed_in_old(Block block) final;
   void shade_classes_of_new_objects();
+  [[nodiscard]] bool lacks_room(const Pause& pause);
+  void help_cycle(Pause& pause);
   void remark(Pause& pause);
   void end_cycle();
   void plan_next_cycle(const Pause& pause);
@@ -51,6 +53,8 @@ class ConcurrentCollector : public Collector {
   bool is_cycle_due_ = false;
   bool has_cycled_while_idle_ = false;
   int remarks_ = 0;
+  int losing_pauses_ = 0;  // Mixed ones in a row that freed less than the old space had gained.
+  size_t used_after_pause_ = 0;
   PauseTime cycle_time_{};
   size_t used_at_start_ = 0;
   size_t peak_used_ = 0;  // Since the last cycle started, until it had no more to free.

@@ -311,7 +311,7 @@ void collect_fully(Mutator& mutator, CollectionCause cause, std::string_view sta
 void collect_concurrently(Mutator& mutator, CollectionCause cause) {
   Heap& heap = *the_heap;
   const bool waits = cause == CollectionCause::Explicit;
-  // Pauses are made one at a time, since it may take several to be rid of the last cycle and of all that is young.
+  // The first young collection only promotes, unless nothing is young. A cycle that is under way does not count.
   for (bool is_done = false; !is_done;) {
     uint32_t cycle = 0;
     heap.host.pause(mutator, [&] {
@@ -321,7 +321,7 @@ void collect_concurrently(Mutator& mutator, CollectionCause cause) {
         is_done = true;
       } else if (heap.collector.phase() == gc::Phase::Idle) {
         collect(heap, Collection::Young, cause, 0);
-        if (!heap.collector.has_more_to_free()) collect(heap, Collection::Young, cause, 0);
+        if (heap.cycles_started == earlier) collect(heap, Collection::Young, cause, 0);
         is_done = heap.cycles_started != earlier;
       } else {
         is_done = !waits;

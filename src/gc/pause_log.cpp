@@ -149,13 +149,12 @@ void PauseLog::pause_ends(const Pause& pause) {
     write_classic(before_.stamps + (has_regions ? classic_text_for_regions(pause, after) : classic_text(pause, after)) +
                   '\n');
   }
-  if (pause.followed_by) return;
   if (has_regions && pause.starts_cycle) {
     cycle_id_ = next_id_++;
     cycle_start_ = after.time;
     LOG(Info, Gc, "GC({}) Concurrent Mark Cycle", cycle_id_);
   }
-  if (phase_ != collector_.phase()) phase_starts(collector_.phase());
+  if (!pause.followed_by && phase_ != collector_.phase()) phase_starts(collector_.phase());
 }
 
 void PauseLog::write_unified(const Pause& pause, const Moment& after) const {

@@ -189,16 +189,18 @@ void RegionSpace::remember(std::span<const Mention> mentions) {
   }
 }
 
-// The collection then scans them with the cards that the program has dirtied.
-void RegionSpace::dirty_remembered_cards(size_t index) {
+// The collection then scans them with the cards that the program has dirtied. Returns how many were clean.
+size_t RegionSpace::dirty_remembered_cards(size_t index) {
+  size_t added = 0;
   for (const uint32_t card : std::exchange(states_[index].cards, {})) {
-    const uintptr_t address = card * kCardSize;
+    const uintptr_t address = uintptr_t{card} * kCardSize;
     const size_t source = index_of(address);
     // The card may be of an earlier use of its region.
     if (address < range_of(source).start + states_[source].used && interests_[source] != Interest::Evacuate) {
-      card_of(pointer_to<void>(address)) = kBarrier.dirty;
+      added += std::exchange(card_of(pointer_to<void>(address)), kBarrier.dirty) != kBarrier.dirty ? 1 : 0;
     }
   }
+  return added;
 }
 
 size_t RegionSpace::garbage_in_candidates() const {
@@ -207,22 +209,23 @@ size_t RegionSpace::garbage_in_candidates() const {
   return garbage;
 }
 
-RegionSpace::Candidate RegionSpace::next_candidate() const {
-  const State& state = states_[candidates_.back()];
-  return {state.live_bytes, state.cards.size()};
+void RegionSpace::drop_candidates() {
+  for (const size_t index : std::exchange(candidates_, {})) {
+    states_[index].cards = std::vector<uint32_t>();
+    set_interest(index, Interest::None);
+  }
 }
 
-bool RegionSpace::condemn_next_candidate(size_t young_bytes) {
+std::optional<size_t> RegionSpace::condemn_next_candidate(size_t young_bytes) {
   const size_t index = candidates_.back();
   // Copies may leave half of each region unused.
   const size_t most_copied = young_bytes + ((condemned_.size() + 1) << shift_);
-  if (regions_in_use_ + (2 * regions_for(most_copied)) + 2 > states_.size()) return false;
+  if (regions_in_use_ + (2 * regions_for(most_copied)) + 2 > states_.size()) return std::nullopt;
   candidates_.pop_back();
   condemned_.push_back(index);
   set_interest(index, Interest::Evacuate);
   std::memset(&card_of(first_object_of(index)), 0, region_size() / kCardSize);
-  dirty_remembered_cards(index);
-  return true;
+  return dirty_remembered_cards(index);
 }
 
 void RegionSpace::suspect_humongous_arrays() {

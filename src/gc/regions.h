@@ -2,6 +2,8 @@
 // that may refer into it; one is kept only while the region is a candidate, or holds a humongous array of primitives.
 #pragma once
 
+#include <optional>
+
 #include "gc/old_space.h"
 
 namespace dewar::gc {
@@ -10,12 +12,6 @@ class RegionSpace final : public SweptSpace {
  public:
   // What a young collection does on meeting a reference into a region.
   enum class Interest : uint8_t { None, Remember, Evacuate };
-
-  // The cost of evacuating a region.
-  struct Candidate {
-    size_t live_bytes;
-    size_t cards;
-  };
 
   // A card that refers into a region.
   struct Mention {
@@ -51,9 +47,11 @@ class RegionSpace final : public SweptSpace {
   [[nodiscard]] bool has_candidates() const { return stage_ == Stage::Done && !candidates_.empty(); }
   [[nodiscard]] size_t garbage_in_candidates() const;
   // The emptiest.
-  [[nodiscard]] Candidate next_candidate() const;
-  // False if the address space might not hold its copies, beside `young_bytes`.
-  [[nodiscard]] bool condemn_next_candidate(size_t young_bytes);
+  [[nodiscard]] size_t live_in_next_candidate() const { return states_[candidates_.back()].live_bytes; }
+  // Returns the cards that this adds to the scan; nothing if the address space might not hold its copies, beside
+  // `young_bytes`.
+  [[nodiscard]] std::optional<size_t> condemn_next_candidate(size_t young_bytes);
+  void drop_candidates();
   // Picks the humongous arrays that die unless the collection meets a reference to them.
   void suspect_humongous_arrays();
   // Roots that hold old objects matter to this collection.
@@ -101,7 +99,7 @@ class RegionSpace final : public SweptSpace {
   void free_region(size_t index);
   void free_humongous(size_t first);
   void set_interest(size_t index, Interest interest);
-  void dirty_remembered_cards(size_t index);
+  size_t dirty_remembered_cards(size_t index);
 
   void count_live(size_t index, const MarkBitmap& marks);
   void choose_candidates();

@@ -19,6 +19,7 @@ namespace {
 
 constexpr double kTimeWeight = 4;           // A share of time in pauses is worth this many shares of memory.
 constexpr double kNegligibleShare = 0.015;  // Of time; Eden does not grow to save less.
+constexpr double kNanosecondsPerFreshByte = 1;
 constexpr size_t kOutsideHeap = 24 * kMiB;  // About what a process holds besides its heap.
 constexpr int64_t kShortestWindow = 5'000'000;
 constexpr int kIdleWindowsToShrink = 6;
@@ -254,6 +255,7 @@ void Sizing::resize_eden(size_t bytes) {
       align_up(bytes, std::max(bytes > kHugePageSize ? kHugePageSize : kPageSize, limits_.region_size));
   eden_size_ = std::clamp(whole, limits_.smallest_eden, limits_.largest_eden);
   idle_windows_ = 0;
+  regret_ = 0;
 }
 
 void Sizing::program_is_idle() {
@@ -302,10 +304,13 @@ void Sizing::review_eden(int64_t now, size_t old_used) {
     if (share < allowed_share / 4) resize_eden(eden_size_ / 4 * 3);
     return;
   }
-  const double gain = kTimeWeight * share * avoidable_part();
+  const double avoidable = avoidable_part();
+  const double gain = kTimeWeight * share * avoidable;
+  regret_ += real(window_.paused) * avoidable;
   const double cost = real(limits_.young_for(eden_size_)) / footprint(old_used);
   if (share > kNegligibleShare && gain > cost && eden_size_ < footprint(old_used) - real(eden_size_)) {
-    resize_eden(2 * eden_size_);
+    // The program may be about to end, so the new pages are bought only once waiting has cost as much.
+    if (regret_ > kNanosecondsPerFreshByte * real(eden_size_)) resize_eden(2 * eden_size_);
   } else if (share * 4 > kNegligibleShare && kTimeWeight * share * 4 > cost) {
     idle_windows_ = 0;
   } else if (++idle_windows_ >= kIdleWindowsToShrink) {

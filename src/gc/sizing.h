@@ -127,6 +127,7 @@ class Sizing {
   size_t eden_size_;
   Window window_;
   int idle_windows_ = 0;
+  double regret_ = 0;  // Nanoseconds of pauses at this size that a larger Eden would have lessened.
   uint32_t tenuring_threshold_ = 0;
   Survival previous_survival_;
   Estimate promotion_;

@@ -2,6 +2,7 @@
 // a fence.
 #include "compiler/x64/emitter.h"
 #include "gc/access.h"
+#include "gc/buffers.h"
 
 namespace dewar::compiler {
 
@@ -169,6 +170,8 @@ void Emitter::emit_allocation() {
   cmp(r10, thread_word(offsetof(Thread, end)));
   jump(slow, Flags::Above);
   mov(thread_word(offsetof(Thread, top)), r10);
+  // The buffer's next piece arrives while the program computes, so that zeroing it need not wait.
+  if (graph_.effort == Effort::Full) prefetcht1(ptr[r10 + gc::kZeroedPiece]);
   if (!is_array || input(1)->is(Opcode::RecordConstant)) {
     mov(dword[object], kPlaceholder);
     relocate({Symbol::Kind::Header, is_array ? input(1)->klass : current.klass});

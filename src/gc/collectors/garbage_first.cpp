@@ -16,6 +16,7 @@ class GarbageFirst final : public ConcurrentCollector {
 
  private:
   void prepare_young(Pause& pause) override {
+    if (pause.starts_cycle) regions_.drop_candidates();
     if (phase_ == Phase::Idle) pause.is_mixed = condemn_regions(pause.cause == CollectionCause::Idle);
     if (pause.is_mixed) pause.predicted_old_work = limits_.pause_goal;
     regions_.suspect_humongous_arrays();
@@ -29,11 +30,13 @@ class GarbageFirst final : public ConcurrentCollector {
         (limits_.pause_goal * (is_idle ? kIdleGoals : 1)) - sizing_.predict_young_pause(spaces_.eden.used());
     size_t freed = 0;
     while (regions_.has_candidates()) {
-      const RegionSpace::Candidate next = regions_.next_candidate();
-      time_left -= sizing_.predict_copying(next.live_bytes, next.cards);
+      const size_t live = regions_.live_in_next_candidate();
+      time_left -= sizing_.predict_copying(live, 0);
       if (freed != 0 && time_left < (freed > sizing_.average_promotion() ? 0 : -limits_.pause_goal)) break;
-      if (!regions_.condemn_next_candidate(spaces_.young_used())) break;
-      freed += limits_.region_size - next.live_bytes;
+      const std::optional<size_t> cards = regions_.condemn_next_candidate(spaces_.young_used());
+      if (!cards) break;
+      time_left -= sizing_.predict_copying(0, *cards);
+      freed += limits_.region_size - live;
     }
     return freed != 0;
   }
