@@ -27,6 +27,11 @@ void ConcurrentCollector::prepare(Pause& pause) {
   pause.abandons_cycle = pause.is_full() && phase_ != Phase::Idle;
   shade_classes_of_new_objects();
   if (pause.kind != Collection::Young) return;
+  if (has_swept_) {
+    sizing_.old_collected(cycle_time_, peak_used_, live_after_sweep_, 0);
+    margin_ = std::max({2 * (peak_used_ - used_at_start_), old_capacity() / 6, margin_ / 4 * 3});
+    plan_next_cycle(pause);
+  }
   if (pause.cause == CollectionCause::Allocation) has_cycled_while_idle_ = false;
   const bool is_asked = pause.cause == CollectionCause::Explicit || pause.cause == CollectionCause::MetadataThreshold;
   // What is young, or promoted during a cycle, outlives it.
@@ -62,7 +67,6 @@ void ConcurrentCollector::start_cycle(Pause& pause) {
   remarks_ = 0;
   cycle_time_.start = pause.time.start;
   used_at_start_ = peak_used_ = old_.used();
-  has_swept_ = false;
   concurrent_marker_.begin(saturating_difference(limits_.maximum, old_.used()));
   swept_.allocate_black(&marker_.marks());
 }
@@ -75,10 +79,6 @@ void ConcurrentCollector::collect(Pause& pause) {
       collect_young(pause);
       losing_pauses_ = pause.is_mixed && old_.used() >= used_after_pause_ ? losing_pauses_ + 1 : 0;
       if (has_more_to_free()) peak_used_ = std::max(peak_used_, old_.used());
-      if (has_swept_) {
-        sizing_.old_collected(cycle_time_, peak_used_, live_after_sweep_, 0);
-        margin_ = std::max({2 * (peak_used_ - used_at_start_), old_capacity() / 6, margin_ / 4 * 3});
-      }
       plan_next_cycle(pause);
       finish_young(pause);
       has_swept_ = false;

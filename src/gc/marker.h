@@ -38,10 +38,10 @@ class ConcurrentMarker {
   explicit ConcurrentMarker(Marker& marker) : marker_(marker) {}
   [[nodiscard]] bool reserve(const Generations& spaces);
 
-  [[nodiscard, gnu::always_inline]] bool is_white(HeapReference reference) const {
-    const uintptr_t address = address_of(expand(reference));
+  [[nodiscard]] bool is_white(uintptr_t address) const {
     return old_.contains(address) && !marker_.marks_.has(address);
   }
+  [[nodiscard]] bool is_white(HeapReference reference) const { return is_white(address_of(expand(reference))); }
   // Makes an old object grey, unless it is marked already; ignores anything else. Thread-safe.
   [[gnu::always_inline]] void shade(HeapReference reference) {
     if (!is_white(reference) || !marker_.marks_.claim(address_of(expand(reference)))) return;

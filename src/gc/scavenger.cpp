@@ -96,8 +96,7 @@ struct Copier {
   }
 
   // Whether the object must be copied. If not, whoever watches hears of the reference. `slot` is null for a root.
-  [[nodiscard, gnu::always_inline]] bool meet(HeapReference reference, const HeapReference* slot,
-                                              bool is_strong) const {
+  [[nodiscard, gnu::always_inline]] bool meet(HeapReference reference, const HeapReference* slot, bool shades) const {
     if (is_young_condemned(reference)) return true;
     if constexpr (kWatches) {
       const uintptr_t address = address_of(expand(reference));
@@ -105,15 +104,15 @@ struct Copier {
       const RegionSpace::Interest interest = interest_in(address);
       if (interest == RegionSpace::Interest::Evacuate) return true;
       if (interest == RegionSpace::Interest::Remember) watch.regions->note(slot, address, baggage->for_regions);
-      if (is_strong && watch.marker != nullptr && watch.marker->is_white(reference)) {
+      if (shades && watch.marker != nullptr && watch.marker->is_white(reference)) {
         baggage->for_marker.objects.push_back(reference);
       }
     }
     return false;
   }
 
-  [[gnu::always_inline]] void push(HeapReference& slot) {
-    if (!meet(slot, &slot, true)) return;
+  [[gnu::always_inline]] void push(HeapReference& slot, bool shades = true) {
+    if (!meet(slot, &slot, shades)) return;
     __builtin_prefetch(expand(slot), 1);
     stack.push(&slot);
   }
@@ -311,7 +310,14 @@ class alignas(kCacheLine) Worker final : public Trace {
   void scan_run(Region run, bool may_copy) {
     baggage_.survival.cards += run.size / kCardSize;
     baggage_.scavenge.spaces.old.scan(
-        run, [&](Slots slots) { may_copy ? copier_.push_all(slots) : copier_.push_elements(slots); },
+        run,
+        [&](Slots slots) {
+          // The marker has yet to scan this object, and will not if it is dead.
+          if (kWatches && copier_.watch.marker != nullptr && copier_.watch.marker->is_white(address_of(slots.begin))) {
+            return slots.for_each([&](HeapReference& slot) { copier_.push(slot, false); });
+          }
+          may_copy ? copier_.push_all(slots) : copier_.push_elements(slots);
+        },
         [&](Object* reference) {
           HeapReference& referent = referent_of(reference);
           if (copier_.meet(referent, &referent, false)) {

@@ -1,6 +1,7 @@
 """The collectors' options, each seen in the log or through the management beans."""
 
 import re
+from pathlib import Path
 
 from harness.processes import Failure
 from harness.sessions import Session, expect
@@ -160,6 +161,34 @@ def test_generational_policy(session: Session) -> None:
     _has(r"Pause Full \(Ergonomics\)", _run(session, "-Xlog:gc -XX:IdleGCInterval=40", "keep=80 drop shrink=48"))
 
 
+def test_default(session: Session) -> None:
+    _prepare(session)
+    _has("Using Concurrent Mark Sweep", _run(session, "-Xlog:gc -XX:ActiveProcessorCount=2", ""))
+    _has("Using Serial", _run(session, "-Xlog:gc -XX:ActiveProcessorCount=1", ""))
+    # A heap too large to compact unnoticed is freed by a cycle.
+    idle = _run(session, "-Xlog:gc -XX:IdleGCInterval=40 -XX:ActiveProcessorCount=2", "keep=150 gc drop shrink=48")
+    _has(r"Pause Young \(Ergonomics\).*\n.*Initial Mark", idle)
+
+
+def test_reference_objects(session: Session) -> None:
+    """One System.gc() settles them under every collector, even if it is a concurrent cycle."""
+    session.hotspot("javac", "-d", ".", str(Path(__file__).parent.parent / "java/gc/Reachability.java"))
+    expected = session.same("java", "Reachability").stdout
+    concurrent = "-XX:+ExplicitGCInvokesConcurrent"
+    for flags in (SERIAL, "-XX:+UseParNewGC", PARALLEL, G1, f"{G1} {concurrent}", f"{CMS} {concurrent}"):
+        expect(session.run("java", *flags.split(), "-XX:+VerifyHeap", "Reachability"), 0, expected)
+
+
+def test_wide_heaps(session: Session) -> None:
+    """Eden lies above the old space, so beyond 32 GiB here."""
+    _prepare(session)
+    for flags in ("-Xmx40g", f"-Xmx70g {G1}", f"-Xmx200g {PARALLEL}", "-XX:ObjectAlignmentInBytes=64 -XX:+StressGC"):
+        summary = _run(session, f"{flags} -XX:+VerifyHeap -XX:+PrintGCDetails", "keep=4 replace=8 huge=2 gc replace=2")
+        if "eden" in summary and "-Xmx" in flags:
+            assert int(re.findall(r"eden space .*\[(\w+),", summary)[0], 16) > 40 << 30
+    expect(session.run("java", "-XX:ObjectAlignmentInBytes=24", "-version"), 1, "must be power of 2")
+
+
 def test_refusals(session: Session) -> None:
     for first, second in (
         ("-XX:+UseSerialGC", "-XX:+UseG1GC"),
@@ -205,17 +234,23 @@ def test_concurrent_mark_sweep(session: Session) -> None:
     eager = f"{fixed} -XX:CMSInitiatingOccupancyFraction=20"
     log = _until(session, f"{eager} -XX:+VerifyHeap", "keep=16 until=300 threads=3", "Concurrent Sweep ")
     _has(r"(?s)Pause Initial Mark.*Concurrent Mark.*Pause Remark.*Concurrent Sweep", log)
-    late = f"{fixed} -Xlog:gc -XX:CMSInitiatingOccupancyFraction=100"
-    assert "Initial Mark" not in _run(session, late, "keep=16 litter=40")
+    hoped = f"{fixed} -Xlog:gc -XX:CMSInitiatingOccupancyFraction=100"
+    assert "Initial Mark" in _run(session, hoped, "keep=44 litter=20")
+    late = f"{hoped} -XX:+UseCMSInitiatingOccupancyOnly"
+    assert "Initial Mark" not in _run(session, late, "keep=44 litter=20")
     _has(r"Promotion failed\n.*\n(.*mode failure\n)?.*Pause Full", _run(session, late, "keep=40 replace=60"))
 
     # Without compaction the survivors stay scattered, so the old generation's top stays high.
-    def extent(flags: str) -> int:
-        summary = _run(session, f"{late} -XX:+PrintGCDetails {flags}", "keep=8 replace=30 gc")
+    def extent(flags: str, more: str = "") -> int:
+        summary = _run(session, f"{late} -XX:+PrintGCDetails {flags}", f"keep=8 replace=30 gc {more}")
         start, top = re.findall(r"mark-sweep generation .*\[(\w+), (\w+),", summary)[0]
         return int(top, 16) - int(start, 16)
 
-    assert extent("-XX:-UseCMSCompactAtFullCollection") > 2 * extent("")
+    assert extent("-XX:-UseCMSCompactAtFullCollection", "gc") > 2 * extent("")
+    assert extent("-XX:CMSFullGCsBeforeCompaction=1") > 2 * extent("-XX:CMSFullGCsBeforeCompaction=1", "gc")
+
+    explicit = _run(session, f"{late} -XX:+ExplicitGCInvokesConcurrent -XX:+PrintGCDetails", "keep=20 drop gc")
+    assert "Pause Full" not in explicit and _find(r"mark-sweep generation .* used (\d+)K", explicit)[0] < 2048
 
 
 def test_garbage_first(session: Session) -> None:

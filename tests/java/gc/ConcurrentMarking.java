@@ -1,5 +1,6 @@
 // flags: -Xmx64m -XX:+UseG1GC -XX:InitiatingHeapOccupancyPercent=0
-// dewar-flags: -XX:+VerifyHeap -Xmn4m
+// flags: -Xmx64m
+// dewar-flags: -XX:+VerifyHeap -Xmn4m -XX:CMSInitiatingOccupancyFraction=0
 // The barriers are the interpreter's or the compiler's, and stress would only make the cycles fewer.
 // modes: default int full
 
