@@ -44,8 +44,8 @@ endforeach()
 add_custom_target(layering ALL DEPENDS ${layering_stamps})
 
 add_custom_target(jdk_home ALL
-  COMMAND "${CMAKE_COMMAND}" "-DBASE=${DEWAR_BASE_JDK}" "-DHOME=${DEWAR_JDK_HOME}"
-          -P "${PROJECT_SOURCE_DIR}/cmake/MakeJdkHome.cmake"
+  COMMAND install -CD "${PROJECT_SOURCE_DIR}/src/tool/use-jdk" "${DEWAR_JDK_HOME}/lib/server/use-jdk"
+  COMMAND "${DEWAR_JDK_HOME}/lib/server/use-jdk" --links-only "${DEWAR_BASE_JDK}"
   COMMENT "Checking the JDK home" VERBATIM)
 
 set(javac "${DEWAR_BASE_JDK}/bin/javac" -J-XX:TieredStopAtLevel=1 -Xlint:all,-serial -Werror)

@@ -1,7 +1,12 @@
 #include "tool/command.h"
 
-#include <algorithm>
+#include <fcntl.h>
 
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "base/files.h"
 #include "base/format.h"
 #include "base/system.h"
 #include "base/text.h"
@@ -81,6 +86,21 @@ std::optional<uint64_t> Arguments::number(std::string_view option) const { retur
 std::string printable(std::string text) {
   std::ranges::replace_if(text, [](unsigned char letter) { return letter != '\n' && iscntrl(letter) != 0; }, '?');
   return text;
+}
+
+int write_file(const std::string& path, std::string_view text) {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (file && write_fully(file.number(), text)) return 0;
+  return complain(format("cannot write {}: {}", path, std::strerror(errno)));
+}
+
+std::string replaced(std::string_view text, char letter, std::string_view replacement) {
+  std::string result;
+  result.reserve(text.size());
+  for (size_t end = 0; (end = text.find(letter)) != std::string_view::npos; text.remove_prefix(end + 1)) {
+    result.append(text.substr(0, end)).append(replacement);
+  }
+  return result.append(text);
 }
 
 int complain(std::string_view message, int status) {

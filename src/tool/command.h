@@ -58,7 +58,12 @@ int complain(std::string_view message, int status = kFailure);
 
 // A user's text as it may go to a terminal: with no control character but line breaks.
 std::string printable(std::string text);
+std::string replaced(std::string_view text, char letter, std::string_view replacement);
+// Gives the exit status, having complained if the file cannot be written.
+int write_file(const std::string& path, std::string_view text);
 
+const Command& root_command();
+extern const Command kUseJdkCommand, kManualCommand, kCompletionCommand;
 extern const Command kCacheCommand;
 extern const Command kGcViewCommand;
 extern const Command kLayoutCommand;

@@ -43,11 +43,17 @@ int run(const Command& command, const std::string& path, Words words) {
 
 }  // namespace
 
+const Command& root_command() {
+  static const Command commands[] = {kCacheCommand,  kGcViewCommand, kLayoutCommand,
+                                     kUseJdkCommand, kManualCommand, kCompletionCommand};
+  static const Command root{
+      .operands = "COMMAND", .summary = "Tools for the Dewar virtual machine.", .parts = commands};
+  return root;
+}
+
 }  // namespace dewar::tool
 
 int main(int count, char** arguments) {
   using namespace dewar::tool;
-  const Command commands[] = {kCacheCommand, kGcViewCommand, kLayoutCommand};
-  const Command root{.operands = "COMMAND", .summary = "Tools for the Dewar virtual machine.", .parts = commands};
-  return run(root, "dewar", Words(arguments, count).subspan(std::min(count, 1)));
+  return run(root_command(), "dewar", Words(arguments, count).subspan(std::min(count, 1)));
 }

@@ -1,11 +1,5 @@
 #include "tool/page.h"
 
-#include <fcntl.h>
-
-#include <cerrno>
-#include <cstring>
-
-#include "base/files.h"
 #include "base/format.h"
 #include "tool/command.h"
 #include "tool/embedded.h"
@@ -22,15 +16,6 @@ constexpr std::string_view kHead = R"(<!DOCTYPE html>
   style-src 'unsafe-inline'; img-src data:; require-trusted-types-for 'script'">
 <link rel="icon" href="data:,">
 )";
-
-std::string replaced(std::string_view text, char letter, std::string_view replacement) {
-  std::string result;
-  result.reserve(text.size());
-  for (size_t end = 0; (end = text.find(letter)) != std::string_view::npos; text.remove_prefix(end + 1)) {
-    result.append(text.substr(0, end)).append(replacement);
-  }
-  return result.append(text);
-}
 
 }  // namespace
 
@@ -51,9 +36,7 @@ int write_page(const std::string& path, const Page& page) {
       "<script id=\"page-data\" type=\"application/json\">{}</script>\n{}</body>\n</html>\n",
       kHead, replaced(replaced(page.title, '&', "&amp;"), '<', "&lt;"), styles, body,
       replaced(page.data, '<', "\\u003c"), scripts);
-  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (file && write_fully(file.number(), html)) return 0;
-  return complain(format("cannot write {}: {}", path, std::strerror(errno)));
+  return write_file(path, html);
 }
 
 }  // namespace dewar::tool

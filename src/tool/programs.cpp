@@ -33,11 +33,15 @@ int run_program(Words words) {
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-int run_java(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), own_home() + "/bin/java");
+int run_program(std::vector<std::string> arguments) {
   std::vector<char*> words(arguments.size() + 1);
   for (size_t index = 0; index < arguments.size(); ++index) words[index] = arguments[index].data();
   return run_program(Words(words).first(arguments.size()));
+}
+
+int run_java(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), own_home() + "/bin/java");
+  return run_program(std::move(arguments));
 }
 
 }  // namespace dewar::tool

@@ -152,6 +152,7 @@ Thread& boot() {
   if (!options.DumpSnapshot.empty()) prepare_to_dump_snapshot();
   initialize_threads();
   const bool has_snapshot = set_up_memory();
+  if (!has_snapshot) succeed_or_fail(check_library_version());
   print_requested_flags();
   succeed_or_fail(initialize_compiler());
   register_all_builtins();

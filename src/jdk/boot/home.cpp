@@ -6,6 +6,9 @@
 #include <climits>
 #include <cstdlib>
 
+#include "base/files.h"
+#include "base/format.h"
+#include "base/text.h"
 #include "classfile/modified_utf8.h"
 #include "gc/access.h"
 #include "jdk/entry.h"
@@ -32,6 +35,20 @@ std::string find_java_home() {
 const std::string& java_home() {
   static const auto& home = *new std::string(find_java_home());
   return home;
+}
+
+std::expected<void, std::string> check_library_version() {
+  constexpr std::string_view kSupported = "17";
+  const std::string release = read_text_file(java_home() + "/release").value_or("");
+  for (std::string_view lines = release; !lines.empty();) {
+    std::string_view line = take_until(lines, '\n');
+    if (!take_prefix(line, "JAVA_VERSION=\"")) continue;
+    const std::string_view version = take_until(line, '"');
+    if (version.substr(0, version.find_first_of(".+-")) == kSupported) break;
+    return std::unexpected(format("{} holds JDK {}, and Dewar supports only JDK {}. `dewar use-jdk` chooses another.",
+                                  java_home(), version, kSupported));
+  }
+  return {};
 }
 
 std::expected<void, std::string> load_libjava() {

@@ -11,6 +11,9 @@ namespace dewar {
 // Three levels above lib/server/libjvm.so, with symbolic links resolved.
 const std::string& java_home();
 
+// Whether the home holds the class library that the VM knows. A boot snapshot that suits it has shown that already.
+std::expected<void, std::string> check_library_version();
+
 std::expected<void, std::string> load_libjava();
 void* find_in_libjava(const char* symbol);  // Null if it has none.
 
