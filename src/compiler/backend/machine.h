@@ -15,8 +15,11 @@ struct Node;
 
 bool processor_has(CpuFeature feature);
 
-// With CpuFeature::Vectors: their size, and whether arithmetic like this scalar node can be done on them.
-inline constexpr int kVectorBytes = 32;
+// The sizes with CpuFeature::Vectors and LongVectors.
+inline constexpr int kVectorBytes = 32, kLongVectorBytes = 64;
+// 0 for a scalar.
+uint32_t vector_bytes(const Node& value);
+// Whether arithmetic like this scalar node can be done on vectors.
 bool has_vector_form(const Node& node);
 
 // Fills in the artefact's code, relocations and maps. False if the code is too large.
@@ -37,7 +40,7 @@ inline constexpr const char* kStubNames[] = {
 };
 
 // Whether a value takes all 64 bits of a register or a lane.
-constexpr bool is_wide(Kind kind) { return kind != Kind::Int && kind != Kind::Float; }
+constexpr bool is_wide(Kind kind) { return kind == Kind::Long || kind == Kind::Double || kind == Kind::Reference; }
 
 inline constexpr size_t kStubBytes = 4 * kKiB;
 void generate_stubs(uint8_t* start);

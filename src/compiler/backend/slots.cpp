@@ -9,7 +9,7 @@ uint32_t assign_slots(List<Node*>& values, std::span<const Lifetime> lifetimes, 
                       std::span<Home> homes) {
   std::ranges::sort(values, {}, [&](const Node* value) { return lifetimes[value->id].start; });
   std::erase_if(values, [&](const Node* value) {
-    if (value->is_vector()) homes[value->id].slot = std::exchange(first_slot, first_slot + (kVectorBytes / 8));
+    if (value->is_vector()) homes[value->id].slot = std::exchange(first_slot, first_slot + (vector_bytes(*value) / 8));
     return value->is_vector();
   });
   List<std::pair<uint32_t, uint32_t>> ends_and_slots;

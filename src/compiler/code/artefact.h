@@ -9,7 +9,16 @@ namespace dewar::compiler {
 
 struct Handle;
 
-enum class CpuFeature : uint8_t { Rounding, CountBits, LeadingZeros, TrailingZeros, Shifts, FusedMultiplyAdd, Vectors };
+enum class CpuFeature : uint8_t {
+  Rounding,
+  CountBits,
+  LeadingZeros,
+  TrailingZeros,
+  Shifts,
+  FusedMultiplyAdd,
+  Vectors,
+  LongVectors
+};
 
 struct Assumption {
   enum class Kind : uint8_t {

@@ -11,6 +11,8 @@ namespace {
 
 constexpr size_t kMostNodes = 60;
 constexpr float kLeastRounds = 2;
+// Long vectors leave more turns over for the old body.
+constexpr float kLeastLongRounds = 4;
 
 class Vectorizer {
  public:
@@ -25,6 +27,11 @@ class Vectorizer {
     if (counted_.step != 1 || lane_.body.size() > kMostNodes || !find_work() || !find_conflicts()) return false;
     if (lane_.turns_per_entry() < kLeastRounds * static_cast<float>(lanes_)) return false;
     if (!editor_.program.has(CpuFeature::Vectors)) return false;
+    const int long_lanes = lanes_ * kLongVectorBytes / kVectorBytes;
+    if (lane_.turns_per_entry() >= kLeastLongRounds * static_cast<float>(long_lanes) &&
+        editor_.program.has(CpuFeature::LongVectors)) {
+      lanes_ = long_lanes;
+    }
     build();
     return true;
   }

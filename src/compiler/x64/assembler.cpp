@@ -19,6 +19,8 @@ bool processor_has(CpuFeature feature) {
     case CpuFeature::TrailingZeros: return __builtin_cpu_supports("bmi");
     case CpuFeature::Shifts: return __builtin_cpu_supports("bmi2");
     case CpuFeature::Vectors: return __builtin_cpu_supports("avx2");
+    // Processors with AVX-512 but not this extension slow their clock for it.
+    case CpuFeature::LongVectors: return __builtin_cpu_supports("avx512vbmi2");
     case CpuFeature::FusedMultiplyAdd: return __builtin_cpu_supports("fma");
   }
   return false;

@@ -107,7 +107,7 @@ void Emitter::finish_definition(const Node* value, Location location) {
   if (home.is_address && value->kind == Kind::Int && (value->is(Opcode::Parameter) || value->does(kCalls))) {
     mov(general(location, Kind::Int), general(location, Kind::Int));
   }
-  if (home.is_written_at_definition) transfer({{location}, place_of(value, kHome), value->kind, value->is_vector()});
+  if (home.is_written_at_definition) transfer({{location}, place_of(value, kHome), value->kind, vector_bytes(*value)});
 }
 
 void Emitter::emit_node() {

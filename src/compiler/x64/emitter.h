@@ -37,7 +37,7 @@ class Emitter : public Assembler {
   struct Transfer {
     Place from, to;
     Kind kind;
-    bool is_vector = false;
+    uint32_t vector_bytes = 0;
   };
   // Code that goes after all the blocks.
   struct Deferred {
@@ -107,6 +107,7 @@ class Emitter : public Assembler {
   std::optional<Stub> pass_jni_arguments();
 
   // vectors.cpp
+  [[nodiscard]] static Xmm vector(Location location, uint32_t bytes);
   [[nodiscard]] static Xmm vector(Location location, const Node& value);
   void emit_vector();
   void emit_vector_access();

@@ -42,9 +42,9 @@ void Emitter::load_constant(Location to, const Node* constant) {
 
 // Uses r10 between two words of memory.
 void Emitter::transfer(const Transfer& transfer) {
-  const auto& [from, to, kind, is_vector] = transfer;
+  const auto& [from, to, kind, vector_bytes] = transfer;
   if (from == to) return;
-  if (is_vector) return transfer_vector(transfer);
+  if (vector_bytes != 0) return transfer_vector(transfer);
   if (to.location == kHome) {
     if (is_float_register(from.location)) return movsd(slot_address(to.slot), floating(from.location));
     if (from.location == kHome) this->transfer({from, {kR10}, kind});
@@ -73,9 +73,10 @@ void Emitter::transfer_all(List<Transfer>& transfers) {
     }
     if (transfers.size() != count) continue;
     const Transfer opened = transfers.back();
-    const Place scratch{opened.is_vector || opened.kind == Kind::Float || opened.kind == Kind::Double ? kFloatScratch
-                                                                                                      : Location{kR11}};
-    transfer({opened.from, scratch, opened.kind, opened.is_vector});
+    const Place scratch{opened.vector_bytes != 0 || opened.kind == Kind::Float || opened.kind == Kind::Double
+                            ? kFloatScratch
+                            : Location{kR11}};
+    transfer({opened.from, scratch, opened.kind, opened.vector_bytes});
     transfers.back().from = scratch;
   }
 }
@@ -86,7 +87,7 @@ void Emitter::emit_moves(std::span<const Move> moves, bool at_once) {
   for (const Move& move : moves) {
     if (allocation_.is_needless(move)) continue;
     transfers_.push_back({place_of(move.source, move.from), place_of(move.target, move.to), move.source->kind,
-                          move.source->is_vector()});
+                          vector_bytes(*move.source)});
   }
   if (at_once) return transfer_all(transfers_);
   for (const Transfer& each : transfers_) transfer(each);

@@ -1,4 +1,4 @@
-// Vector operations, in AVX2. A vector fills a register, or the lower half of one.
+// Vector operations, in AVX2 or, for 64 bytes, in AVX-512. Both use the same sixteen registers.
 #include "compiler/x64/emitter.h"
 
 namespace dewar::compiler {
@@ -28,21 +28,25 @@ bool has_vector_form(const Node& node) {
   }
 }
 
-Xbyak::Xmm Emitter::vector(Location location, const Node& value) {
-  const int bits = value.lanes * (is_wide(value.kind) ? 64 : 32);
-  return {bits == 256 ? Operand::YMM : Operand::XMM, location - kXmm0};
+uint32_t vector_bytes(const Node& value) { return value.lanes * (is_wide(value.kind) ? 8 : 4); }
+
+Xbyak::Xmm Emitter::vector(Location location, uint32_t bytes) {
+  if (bytes == kLongVectorBytes) return {Operand::ZMM, location - kXmm0};
+  return {bytes == kVectorBytes ? Operand::YMM : Operand::XMM, location - kXmm0};
 }
 
+Xbyak::Xmm Emitter::vector(Location location, const Node& value) { return vector(location, vector_bytes(value)); }
+
 void Emitter::transfer_vector(const Transfer& transfer) {
-  const auto whole = [](Location location) { return Xbyak::Ymm(location - kXmm0); };
-  const auto& [from, to, kind, is_vector] = transfer;
+  const auto& [from, to, kind, bytes] = transfer;
+  const auto whole = [&](Location location) { return vector(location, bytes); };
   if (from.location != kHome) {
     return to.location != kHome ? vmovaps(whole(to.location), whole(from.location))
                                 : vmovups(slot_address(to.slot), whole(from.location));
   }
   if (to.location != kHome) return vmovups(whole(to.location), slot_address(from.slot));
   // The float scratch register may be holding a cycle open.
-  for (uint32_t part = 0; part < kVectorBytes / 8; ++part) {
+  for (uint32_t part = 0; part < bytes / 8; ++part) {
     mov(r10, slot_address(from.slot + part));
     mov(slot_address(to.slot + part), r10);
   }
@@ -63,16 +67,23 @@ void Emitter::emit_vector() {
   const Xbyak::Ymm whole(first.getIdx());
   switch (current.op) {
     case Opcode::UpperLanes:
+      if (current.value == 32) return vextracti64x4(Xbyak::Ymm(result.getIdx()), Xbyak::Zmm(first.getIdx()), 1);
       return current.value == 16 ? vextracti128(out_float(), whole, 1)
                                  : vpsrldq(out_float(), in_float(0), current.value);
     case Opcode::Pack:
+      if (first.isZMM()) {
+        return size_shift(current.access) == 0 ? vpmovdb(out_float(), first)
+                                               : vpmovdw(Xbyak::Ymm(result.getIdx()), first);
+      }
       vextracti128(xmm15, whole, 1);
       vpackusdw(out_float(), in_float(0), xmm15);
       if (size_shift(current.access) == 0) vpackuswb(out_float(), out_float(), out_float());
       return;
     case Opcode::Reinterpret: return vmovaps(result, first);
     case Opcode::SquareRoot: return vsqrtpd(result, first);
-    case Opcode::Round: return vroundpd(result, first, kRoundQuietly | current.value);
+    case Opcode::Round:
+      return result.isZMM() ? vrndscalepd(result, first, kRoundQuietly | current.value)
+                            : vroundpd(result, first, kRoundQuietly | current.value);
     case Opcode::Convert:
       if (input(0)->is_floating()) return wide ? vcvtps2pd(result, first) : vcvtpd2ps(result, first);
       if (current.kind == Kind::Long) return vpmovsxdq(result, first);
@@ -92,9 +103,9 @@ void Emitter::emit_vector_arithmetic() {
   if (current.is(Opcode::ShiftRight)) return vpsrad(result, left, count);
   const Xmm right = vector(placed_->operands[1], current);
   switch (current.op) {
-    case Opcode::And: return vpand(result, left, right);
-    case Opcode::Or: return vpor(result, left, right);
-    case Opcode::Xor: return vpxor(result, left, right);
+    case Opcode::And: return result.isZMM() ? vpandd(result, left, right) : vpand(result, left, right);
+    case Opcode::Or: return result.isZMM() ? vpord(result, left, right) : vpor(result, left, right);
+    case Opcode::Xor: return result.isZMM() ? vpxord(result, left, right) : vpxor(result, left, right);
     case Opcode::Add:
       if (!current.is_floating()) return wide ? vpaddq(result, left, right) : vpaddd(result, left, right);
       return wide ? vaddpd(result, left, right) : vaddps(result, left, right);
@@ -118,12 +129,9 @@ void Emitter::emit_vector_access() {
   const Node& current = node();
   const Address elements = ptr[address()];
   if (current.is(Opcode::Store)) {
-    switch (current.lanes << size_shift(current.access)) {
-      case 4: return vmovd(elements, in_float(0));
-      case 8: return vmovq(elements, in_float(0));
-      case 16: return vmovups(elements, in_float(0));
-      default: return vmovups(elements, Xbyak::Ymm(in_float(0).getIdx()));
-    }
+    const uint32_t bytes = current.lanes << size_shift(current.access);
+    if (bytes == 4) return vmovd(elements, in_float(0));
+    return bytes == 8 ? vmovq(elements, in_float(0)) : vmovups(elements, vector(placed_->operands[0], bytes));
   }
   const Xmm result = vector(placed_->result, current);
   switch (current.access) {

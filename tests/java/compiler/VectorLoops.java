@@ -106,6 +106,17 @@ public class VectorLoops {
         return sum;
     }
 
+    /** More values than there are vector registers. */
+    static long crowded(Lanes source, Lanes target, int from, int to, int shift) {
+        for (int i = from; i < to; i++) {
+            int x = source.ints[i] + 3 ^ 5;
+            x = ((x + 7 ^ 11) + 13 ^ 17) + 19 ^ 23;
+            x = ((x + 29 ^ 31) + 37 ^ 41) + 43 ^ 47;
+            target.ints[i] = (x + 53 ^ 59) + 61 ^ shift;
+        }
+        return 0;
+    }
+
     static void exercise(String label, Kernel kernel) {
         Digest digest = new Digest(label);
         Lanes first = new Lanes(SHORT, 1), second = new Lanes(SHORT, 2);
@@ -130,6 +141,7 @@ public class VectorLoops {
         exercise("mixed widths", VectorLoops::mixedWidths);
         exercise("reals", VectorLoops::reals);
         exercise("reductions", VectorLoops::reductions);
+        exercise("crowded", VectorLoops::crowded);
         exercise("steps", VectorLoops::steps);
     }
 }

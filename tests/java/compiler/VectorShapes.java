@@ -2,7 +2,7 @@
 /** Which loops get vector operations, printed as `Add*8` for eight lanes, and which must not. */
 public class VectorShapes {
     // ir in loop: 1+ Add\*\d+
-    // ir in loop: 1+ Store\*\d+
+    // ir in loop: 1+ Store\*(8|16)
     static void add(int[] sums, int[] terms) {
         for (int i = 0; i < sums.length; i++) sums[i] += terms[i];
     }
