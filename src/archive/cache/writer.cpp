@@ -2,7 +2,6 @@
 #include "archive/cache/writer.h"
 
 #include <fcntl.h>
-#include <linux/ioprio.h>
 #include <sched.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
@@ -76,7 +75,9 @@ void become_background_writer() {
   static_cast<void>(signal(SIGXFSZ, SIG_IGN));
   unblock_signals();
   std::ranges::fill(log_levels, LogLevel::Off);
-  syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, 0, IOPRIO_PRIO_VALUE(IOPRIO_CLASS_IDLE, 0));
+  // From ioprio_set(2). Some releases of <linux/ioprio.h> name a parameter `class`, so C++ cannot include it.
+  constexpr int kWhoIsProcess = 1, kIdlePriority = 3 << 13;
+  syscall(SYS_ioprio_set, kWhoIsProcess, 0, kIdlePriority);
 }
 
 // Parent and child both call this, because either may run first.
