@@ -24,6 +24,7 @@ constexpr uint32_t kDeoptimizationsPerCompilation = 100;
 constexpr uint32_t kMostDoublings = 20;
 // Full code that may not be the last counts calls and turns to 65536 this often, and is then profiled again.
 constexpr uint8_t kOverflowsOfFullCode = 32;
+constexpr int64_t kUsualOptimizeThreshold = Options().OptimizeThreshold;  // With a lower one, it counts faster.
 constexpr uint32_t kMostRefinements = 4;
 // Room for a frame that replaces an interpreted one, which has no stack check of its own.
 constexpr size_t kReplacementStackBytes = 4 * kKiB;
@@ -81,9 +82,9 @@ void note_deoptimization(CompiledCode& code, Trap trap) {
 
 uint16_t heat_of_call(Effort effort) {
   if (!options.UseFullEffort) return 0;
-  if (effort == Effort::Full) return 1;
   const int64_t calls =
       options.StressDeopt ? std::min<int64_t>(options.OptimizeThreshold, 8 * threshold()) : options.OptimizeThreshold;
+  if (effort == Effort::Full) return static_cast<uint16_t>(std::max<int64_t>(kUsualOptimizeThreshold / calls, 1));
   return static_cast<uint16_t>((effort == Effort::Quick ? 65536 : 2 * 65536) / calls);
 }
 

@@ -64,6 +64,15 @@ class Assembler : public Xbyak::CodeGenerator {
   // The search for r11 in the AnswerCache of the class in r10. A read sets the zero flag if the entry is r11's.
   void start_probe(const Xbyak::Reg64& cache, const Xbyak::Reg64& position);
   void read_probe(const Xbyak::Reg64& cache, const Xbyak::Reg64& position, const Xbyak::Reg64& entry);
+
+  // locks.cpp. Of the object in r10, which is kept. At `slow`, nothing has changed.
+  void enter_thin_lock(Target& slow);
+  void exit_thin_lock(Target& slow);
+
+ private:
+  [[nodiscard]] Xbyak::Address lock_count() const;
+  [[nodiscard]] Xbyak::Address lock_entry(int above_top) const;
+  void change_lock(LockState from, LockState to, Target& slow);
 };
 
 }  // namespace dewar::compiler

@@ -155,12 +155,8 @@ void Emitter::emit_node() {
       add(word[r10 + offsetof(Method, heat)], current.value);
       return call_exit_if(Flags::Below, Stub::Heat, current.trap == Trap::Improved);
     case Opcode::Count: mov(r10, current.value); return inc(dword[r10]);
-    case Opcode::MonitorEnter: load_input(kR10, 0); return call_exit(Stub::EnterMonitor);
-    case Opcode::MonitorExit:
-      load_input(kR10, 0);
-      call_stub(Stub::ExitMonitor);
-      test(r10, r10);
-      return jump(deoptimization(), Flags::Equal);
+    case Opcode::MonitorEnter:
+    case Opcode::MonitorExit: return emit_locking();
     default: return current.is_floating() ? emit_float() : emit_integer();
   }
 }

@@ -106,6 +106,9 @@ class Emitter : public Assembler {
   // jni_calls.cpp. Gives the stub to call; or, having emitted nothing, none.
   std::optional<Stub> pass_jni_arguments();
 
+  // locks.cpp
+  void emit_locking();
+
   // vectors.cpp
   [[nodiscard]] static Xmm vector(Location location, uint32_t bytes);
   [[nodiscard]] static Xmm vector(Location location, const Node& value);

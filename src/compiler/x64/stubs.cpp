@@ -332,24 +332,6 @@ class StubWriter : public Assembler {
     ret();
   }
 
-  // Changes the lock state of the object in r10, keeping every register; sets the zero flag if that succeeded.
-  void change_lock(LockState from, LockState to) {
-    push(rax);
-    push(rcx);
-    mov(eax, dword[r10]);
-    and_(eax, ~Object::kLockMask);
-    lea(ecx, ptr[rax + static_cast<size_t>(to)]);
-    if (from != LockState::Unlocked) or_(eax, static_cast<uint32_t>(from));
-    lock();
-    cmpxchg(dword[r10], ecx);
-    pop(rcx);
-    pop(rax);
-  }
-  [[nodiscard]] Xbyak::Address lock_entry(int above_top) const {
-    return qword[r15 + r11 * 8 + static_cast<size_t>(static_cast<int>(offsetof(Thread, lock_stack)) + (8 * above_top))];
-  }
-  [[nodiscard]] Xbyak::Address lock_count() const { return dword[r15 + offsetof(Thread, lock_count)]; }
-
   // Tries the routine on the lock of the object in r10 if that is inflated, and returns if it succeeds. A
   // `preserve_all` function changes only r11 and its result.
   void try_inflated(Routine routine) {
@@ -375,21 +357,8 @@ class StubWriter : public Assembler {
   // As enter_monitor(), of r10.
   void write_enter_monitor() {
     Target slow{true};
-    Target locked{true};
     start(Stub::EnterMonitor);
-    mov(r11d, lock_count());
-    cmp(r11d, Thread::kLockStackCapacity);
-    jump(slow, Flags::AboveOrEqual);
-    cmp(r10, lock_entry(0));
-    jump(locked, Flags::Equal);
-    // Or a line that another processor has would be fetched once to be read, and again to be written.
-    prefetchw(ptr[r10]);
-    change_lock(LockState::Unlocked, LockState::Thin);
-    jump(slow, Flags::NotEqual);
-    bind(locked);
-    mov(lock_entry(1), r10);
-    inc(r11d);
-    mov(lock_count(), r11d);
+    enter_thin_lock(slow);
     ret();
     bind(slow);
     try_inflated(Routine::TryEnterInflated);
@@ -399,18 +368,8 @@ class StubWriter : public Assembler {
   // As exit_monitor(), of r10, which is left zero if that fails.
   void write_exit_monitor() {
     Target slow{true};
-    Target unlocked{true};
     start(Stub::ExitMonitor);
-    mov(r11d, lock_count());
-    cmp(r10, lock_entry(0));
-    jump(slow, Flags::NotEqual);
-    cmp(r10, lock_entry(-1));
-    jump(unlocked, Flags::Equal);
-    change_lock(LockState::Thin, LockState::Unlocked);
-    jump(slow, Flags::NotEqual);
-    bind(unlocked);
-    dec(r11d);
-    mov(lock_count(), r11d);
+    exit_thin_lock(slow);
     ret();
     bind(slow);
     try_inflated(Routine::TryExitInflated);

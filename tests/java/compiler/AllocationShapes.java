@@ -98,6 +98,13 @@ public class AllocationShapes {
     // ir: 1 MonitorEnter
     static int lockedTwice(Point point) { return point.add(1) + point.add(2); }
 
+    // ir: 1 MonitorEnter
+    static int lockedWithin(Point point) {
+        synchronized (point) {
+            return point.add(1);
+        }
+    }
+
     // ir: 2 MonitorEnter
     static int lockedAroundCall(Point point) {
         point.add(1);
@@ -129,7 +136,7 @@ public class AllocationShapes {
         Warm.up("removed", i -> local(i) + nested(i) + changedInLoop(5) + smallArray(i) + locked(i) + boxed(i) + lambda(i));
         Warm.up("removed by profile", i -> iterator(points) + escapesOnUnseenPath(i));
         Warm.up("sunk", i -> escapesOnLeaving(50) + wantedAfterEscape(8));
-        Warm.up("merged locks", i -> lockedTwice(points.get(1)) + lockedAroundCall(points.get(1)));
+        Warm.up("merged locks", i -> lockedTwice(points.get(1)) + lockedWithin(points.get(1)) + lockedAroundCall(points.get(1)));
         Warm.up("kept", i -> lockedAndShared(points.get(0)) + stored(i) + passedWithin(i) + returnedBox(i).hashCode());
     }
 }
