@@ -112,11 +112,19 @@ void Collector::collect_young(Pause& pause) {
   const uint32_t threshold = pause.promotes_all ? 0 : sizing_.tenuring_threshold();
   pause.survival =
       scavenger_.collect(host_, spaces_, references_, workers, {old_, sizing_.survivor_size(), threshold, pause.watch});
+  make_way(pause);
   pause.promotion_failed = old_.footprint() > std::max(footprint, firm_capacity());
   if (pause.promotion_failed) pause.followed_by = Collection::Full;
   sizing_.young_collected({pause.time.start, monotonic_nanoseconds()}, eden_used, pause.survival, old_.used());
   fit_young_generation(pause);
   foresee_growth(pause, extent);
+}
+
+// Free pages of the old space go to Eden, and to a large object that is waiting.
+void Collector::make_way(const Pause& pause) {
+  const size_t coming = is_large(pause.waiting) && old_.growth_for(pause.waiting) != 0 ? pause.waiting : 0;
+  const size_t room = std::max(saturating_difference(sizing_.old_room(), coming), kHugePageSize);
+  if (old_.footprint() > room) old_.trim(room);
 }
 
 // A fresh page costs more than copying its worth of objects, so another processor takes the faults beforehand.

@@ -101,6 +101,7 @@ class Collector {
   void collect_fully(Pause& pause);
   // Leaves the young generation empty.
   virtual void collect_everything(Pause& pause);
+  void make_way(const Pause& pause);
   void fit_young_generation(const Pause& pause);
   // As many of `most` as have enough to do, if one alone would take that long.
   Workers& employ_workers(size_t most, int64_t nanoseconds);

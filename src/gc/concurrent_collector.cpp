@@ -112,6 +112,7 @@ void ConcurrentCollector::help_cycle(Pause& pause) {
   if (phase_ == Phase::Sweeping) {
     while (!is_late() && sweep_a_piece()) {
     }
+    make_way(pause);
   } else if (concurrent_marker_.trace(employ_workers(workers_.most(), limits_.pause_goal), is_late)) {
     pause.followed_by = Collection::Remark;
   }

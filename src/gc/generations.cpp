@@ -22,7 +22,7 @@ bool Generations::reserve(const HeapLimits& limits) {
   if (limits.maximum > whole.size) return false;
   // The run that makes a snapshot has none, and its old space takes that place.
   const Region for_image = options.DumpSnapshot.empty() ? carve(kImageReserve) : Region{next, 0};
-  const Region for_old = carve(limits.maximum + limits.overflow);
+  const Region for_old = carve(limits.maximum + limits.overflow + limits.slack);
   const Region for_low = carve(limits.survivor_for(limits.largest_eden) + Space::kOverrun);
   const Region for_eden = carve(limits.largest_eden);
   const Region for_high = carve(for_low.size - Space::kOverrun);

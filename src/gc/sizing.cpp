@@ -165,6 +165,10 @@ std::expected<HeapLimits, std::string> choose_heap_limits(const Composition& com
       limits.overflow += (8 * limits.region_size) + std::min(limits.maximum / 4, kRegionOverflow / 2);
     }
   }
+  if (composition.family == Family::ConcurrentMarkSweep) {
+    const size_t taken = kBesideGenerations + limits.maximum + limits.overflow + limits.young_for(limits.largest_eden);
+    limits.slack = std::min(limits.maximum, saturating_difference(heap_region(object_alignment).size, taken));
+  }
 
   options.MaxHeapSize = limits.maximum;
   options.NewSize = limits.young_for(limits.first_eden);

@@ -18,6 +18,7 @@ struct HeapLimits {
   size_t survivor_ratio;
   size_t first_eden = 0;
   size_t overflow = 0;      // Address space beyond `maximum`, into which a collection may copy.
+  size_t slack = 0;         // More of it, for holes that hold no memory.
   size_t region_size = 0;   // 0 without regions.
   int64_t pause_goal = 0;   // In nanoseconds; 0 if there is none.
   bool is_classic = false;  // The generations have fixed shares of the heap.
@@ -84,6 +85,8 @@ class Sizing {
   [[nodiscard]] size_t old_limit() const;
   // How far it may go beyond that while a concurrent cycle catches up.
   [[nodiscard]] size_t old_ceiling() const { return old_room_beside(limits_.smallest_eden); }
+  // The most that leaves Eden its present size.
+  [[nodiscard]] size_t old_room() const { return old_room_beside(eden_size_); }
   [[nodiscard]] size_t live_bytes() const { return live_; }
   [[nodiscard]] size_t desired_survivor_bytes() const;
   [[nodiscard]] size_t average_promotion() const { return static_cast<size_t>(promotion_.mean()); }

@@ -9,7 +9,8 @@ namespace {
 
 class ConcurrentMarkSweep final : public ConcurrentCollector {
  public:
-  explicit ConcurrentMarkSweep(const Parts& parts) : ConcurrentCollector(parts, holes_), holes_(parts.spaces.old) {}
+  explicit ConcurrentMarkSweep(const Parts& parts)
+      : ConcurrentCollector(parts, holes_), holes_(parts.spaces.old, parts.limits.slack) {}
 
   [[nodiscard]] Collection collection_to_end_marking() const override { return Collection::Young; }
 
