@@ -47,6 +47,7 @@ struct Heap {
   uint64_t collections = 0;  // Those that emptied Eden.
   int64_t last_full_end = 0;
   std::array<PoolHistory, gc::kPoolCount> pools{};
+  bool is_verified = false;  // And unchanged since.
   bool has_background_thread = false;
   uint32_t summons = 0;  // The background thread sleeps on this.
   uint32_t cycles_started = 0;
@@ -113,7 +114,7 @@ std::string_view name_for_observer(const gc::Pause& pause) {
 void collect(Heap& heap, Collection kind, CollectionCause cause, size_t waiting, std::string_view stated_cause = {}) {
   gc::Collector& collector = heap.collector;
   heap.host.for_each_mutator([](Mutator& mutator) { gc::retire_buffer(mutator); });
-  if (options.VerifyHeap) collector.verify("before a collection");
+  if (options.VerifyHeap && !std::exchange(heap.is_verified, false)) collector.verify("before a collection");
   for (size_t index = 0; index < heap.pools.size(); ++index) heap.pools[index].peak_used = pool_usage(index).peak_used;
 
   if (heap_observer.collection_starts != nullptr) heap_observer.collection_starts();
@@ -131,13 +132,14 @@ void collect(Heap& heap, Collection kind, CollectionCause cause, size_t waiting,
   heap.log.pause_ends(pause);
   count(heap, pause);
 
-  if (options.VerifyHeap) collector.verify("after a collection");
+  if (options.VerifyHeap && kind != Collection::InitialMark) collector.verify("after a collection");
   if (pause.dead != nullptr) heap.host.unload(pause.dead);
   if (kind != Collection::InitialMark) heap.host.collection_finished(kind != Collection::Young);
   if (heap_observer.collection_ends != nullptr) {
     heap_observer.collection_ends(name_for_observer(pause), heap.log.describe_cause(pause));
   }
   call_background_thread(heap, pause, used_before);
+  heap.is_verified = pause.followed_by.has_value();
   if (pause.followed_by) collect(heap, *pause.followed_by, cause, waiting);
 }
 
@@ -185,6 +187,12 @@ bool sleep_while_idle(Heap& heap, Mutator& mutator) {
          gc::process_time().total() - busy_before < interval / kBusyOneIn;
 }
 
+// In bytes.
+size_t next_stress_gap(Heap& heap) {
+  const size_t gap = std::min<uint64_t>(heap.stress.next_gap(), kGiB) * kBytesPerStressChance;
+  return options.StressRate != 0 ? gap : gap + gc::spacing_of_checks(heap.collector.pool(gc::kOldPool).used);
+}
+
 // Collects if it is time. Returns how much may be allocated inline before the next call.
 size_t pace_stress(Heap& heap, Mutator& mutator, size_t bytes) {
   bool is_due = false;
@@ -192,7 +200,7 @@ size_t pace_stress(Heap& heap, Mutator& mutator, size_t bytes) {
   {
     const Locked locked(heap.lock);
     is_due = heap.bytes_until_stress == 0;
-    if (is_due) heap.bytes_until_stress = std::min<uint64_t>(heap.stress.next_gap(), kGiB) * kBytesPerStressChance;
+    if (is_due) heap.bytes_until_stress = next_stress_gap(heap);
     heap.bytes_until_stress -= std::min({heap.bytes_until_stress, bytes, kBytesPerStressChance});
     ahead = std::min(heap.bytes_until_stress, gc::kZeroedPiece);
     heap.bytes_until_stress -= ahead;

@@ -177,6 +177,10 @@ std::expected<HeapLimits, std::string> choose_heap_limits(const Composition& com
   return limits;
 }
 
+size_t spacing_of_checks(size_t old_used) {
+  return align_down(saturating_difference(old_used, 16 * kMiB) / 2, kPageSize);
+}
+
 size_t Survival::all_kept() const { return std::reduce(kept.begin(), kept.end()); }
 size_t Survival::all_promoted() const { return std::reduce(promoted.begin(), promoted.end()); }
 
@@ -254,7 +258,7 @@ double Sizing::footprint(size_t old_used) const {
 }
 
 void Sizing::resize_eden(size_t bytes) {
-  bytes = std::min(bytes, largest_eden_for_goal());
+  bytes = std::max(std::min(bytes, largest_eden_for_goal()), checked_eden_);
   const size_t whole =
       align_up(bytes, std::max(bytes > kHugePageSize ? kHugePageSize : kPageSize, limits_.region_size));
   eden_size_ = std::clamp(whole, limits_.smallest_eden, limits_.largest_eden);
@@ -274,7 +278,8 @@ void Sizing::allocated_in_old(size_t bytes) {
 
 void Sizing::young_collected(PauseTime time, size_t eden_used, const Survival& survival, size_t old_used) {
   learn_costs(time, eden_used, survival);
-  if (largest_eden_for_goal() < eden_size_) resize_eden(eden_size_);
+  if (options.VerifyHeap) checked_eden_ = spacing_of_checks(old_used);
+  if (largest_eden_for_goal() < eden_size_ || checked_eden_ > eden_size_) resize_eden(eden_size_);
   window_.cohorts += previous_survival_.kept[0];
   window_.cohorts_left += std::min(survival.total(1), previous_survival_.kept[0]);
   choose_tenuring_threshold(survival);

@@ -37,6 +37,9 @@ size_t choose_alignment();
 // From `options`, to which the choices are written back. The error is the text to print.
 std::expected<HeapLimits, std::string> choose_heap_limits(const Composition& composition);
 
+// The allocation that should lie between two collections that check the whole heap, for the checks to take linear time.
+size_t spacing_of_checks(size_t old_used);
+
 // What one young collection copied, in bytes, by the age that the objects had before it.
 struct Survival {
   static constexpr uint32_t kAges = 16;
@@ -128,6 +131,7 @@ class Sizing {
 
   HeapLimits limits_;
   size_t eden_size_;
+  size_t checked_eden_ = 0;  // The least, under -XX:+VerifyHeap.
   Window window_;
   int idle_windows_ = 0;
   double regret_ = 0;  // Nanoseconds of pauses at this size that a larger Eden would have lessened.

@@ -24,10 +24,12 @@ void verify_heap(Host& host, const Generations& spaces, ObjectWalk for_each_obje
   };
 
   for_each_object([&](Object* object) {
+    __builtin_prefetch(pointer_to<char>(address_of(object) + kKiB));
     CHECK((object->status & Object::kCollectorMask) == 0);
     starts.add(address_of(object));
   });
   for_each_object([&](Object* object) {
+    __builtin_prefetch(pointer_to<char>(address_of(object) + kKiB));
     const Class& klass = *object->klass();
     const auto check = [&](HeapReference& slot) {
       const Object* value = expand(slot);
