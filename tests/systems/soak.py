@@ -49,7 +49,7 @@ def main() -> int:
     systems = catalogue.choose(arguments.names)
     catalogue.prepare(systems, builds_dewar=True)
     works = [system.name for system in systems] + arguments.command
-    turns = itertools.cycle(itertools.product(works, arguments.collector or _COLLECTORS))
+    turns = itertools.cycle(itertools.product(arguments.collector or _COLLECTORS, works))
     taking = threading.Lock()
     deadline = time.monotonic() + 60 * arguments.minutes
 
@@ -57,7 +57,7 @@ def main() -> int:
         results = []
         while time.monotonic() < deadline:
             with taking:
-                work, collector = next(turns)
+                collector, work = next(turns)
             results.append(_attempt(work, collector, cache))
         return results
 

@@ -112,6 +112,8 @@ def _exercise(site: Site) -> None:
         time.sleep(max(0, turn_ends - time.monotonic()))
         memory.append(tomcat.server.resident_megabytes())
     _report_load(site, wrk)
+    requests = site.figures["requests a second"] * seconds
+    site.figures["the server's processor time a request, us"] = 1e6 * tomcat.server.processor_seconds() / requests
     require("SEVERE" not in tomcat.server.log(), "Tomcat has logged an error")
 
     quarters = [median(memory[n * len(memory) // 4 :][: max(1, len(memory) // 4)]) for n in range(4)]
