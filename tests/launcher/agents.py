@@ -1,5 +1,6 @@
 """Java agents do what they do on HotSpot."""
 
+import re
 from pathlib import Path
 
 from harness.sessions import Session, expect
@@ -127,6 +128,44 @@ class Changes {
     }
 }
 
+/** Its own agent, so it starts from the snapshot and the cache. With an argument, it changes classes one by one. */
+class Late {
+    static class Cold { static String word() { return "alpha"; } }
+
+    public static void agentmain(String options, Instrumentation given) { Agent.tool = given; }
+
+    static void change(Class<?> target, String from, String to) throws Exception {
+        byte[] file = ClassLoader.getSystemResourceAsStream(target.getName().replace('.', '/') + ".class").readAllBytes();
+        Agent.tool.redefineClasses(new ClassDefinition(target, Agent.replace(file, from, to)));
+    }
+
+    static int library() {
+        int sum = 0;
+        for (int turn = 0; turn < 100; turn++) sum += Optional.empty().toString().charAt(9);
+        return sum;
+    }
+
+    static void work() {
+        int sum = 0;
+        for (int round = 0; round < 3000; round++) sum += library();
+        System.out.println(sum);
+        Hot.main(null);
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        work();
+        if (arguments.length == 0) return;
+        change(Subject.class, "alpha", "gamma");
+        work();
+        change(Cold.class, "alpha", "gamma");  // No code holds it, so all is kept.
+        System.out.println(Cold.word());
+        change(Optional.class, "Optional.empty", "Optional.vague");
+        work();
+        change(Subject.class, "alpha", "delta");  // Code now holds the successor.
+        work();
+    }
+}
+
 class Loader {
     public static void main(String[] arguments) throws Exception {
         com.sun.tools.attach.VirtualMachine.attach(arguments[0]).loadAgent(arguments[1], arguments[2]);
@@ -135,6 +174,7 @@ class Loader {
 """
 
 _MANIFEST = b"Premain-Class: Agent\nAgent-Class: Agent\nCan-Redefine-Classes: true\nCan-Retransform-Classes: true\n"
+_MANIFEST += b"Main-Class: Late\nLauncher-Agent-Class: Late\n"
 
 
 def _write_agent(session: Session) -> None:
@@ -159,6 +199,15 @@ def test_transformed_classes_ignore_the_cache(session: Session) -> None:
         expect(cached.same("-javaagent:agent.jar=java/util/OptionalLong,g.empty,g.vague", *plain), 0, "Long.vague")
         cached.await_writer()
         expect(cached.same(*plain), 0, "alpha secret")
+
+
+def test_redefinition_beneath_stored_code(session: Session) -> None:
+    _write_agent(session)
+    with Cached(session) as cached:
+        cached.warm("-XX:-BackgroundCompilation", "-jar", "agent.jar")
+        log = cached.run("java", "-Xlog:cache=debug", "-jar", "agent.jar", "change").stdout
+        assert re.search(r"Hot\.sum.* code installed", log) and re.search(r"Late\.(work|library).* code installed", log)
+        expect(cached.same("-XX:-BackgroundCompilation", "-jar", "agent.jar", "change"), 0, "delta secret")
 
 
 def test_attached_agent(session: Session) -> None:

@@ -4,6 +4,7 @@ import gzip
 import re
 import signal
 import socket
+from functools import partial
 from pathlib import Path
 
 from harness.cases import HOTSPOT
@@ -133,12 +134,32 @@ def test_out_of_memory(session: Session) -> None:
     expect(outcome, -signal.SIGABRT, "Aborting due to java.lang.OutOfMemoryError")
 
 
-def test_jstat(session: Session) -> None:
-    def figures(option: str) -> dict[str, str]:
-        names, values = session.run("jstat", option, target.id).require_success().stdout.splitlines()
-        return dict(zip(names.split(), re.split(r"(?<![a-z])\s+", values.strip())))
+def _statistics(target: Target, option: str) -> dict[str, str]:
+    names, values = target.session.run("jstat", option, target.id).require_success().stdout.splitlines()
+    return dict(zip(names.split(), re.split(r"(?<![a-z])\s+", values.strip())))
 
+
+def test_every_collector(session: Session) -> None:
+    pools = {"ParNew": "Tenured Gen", "Parallel": "PS Old Gen", "ConcMarkSweep": "CMS Old Gen", "G1": "G1 Old Gen"}
+    for collector, old_pool in pools.items():
+        with Target(session, f"-XX:+Use{collector}GC", "-Xmx64m") as target:
+            session.write("commands", f"GC.heap_dump -all {collector}\nGC.class_histogram\nGC.heap_info\nThread.print -l\nVM.flags")
+            _has(session.run("jcmd", target.id, "-f", "commands").require_success().stdout, r" 1234 +29616  Target\$Kept\n",
+                 rf"\n  {old_pool} +total", r"Found 1 deadlock\.", r"synchronizers:\n\t- <0x", rf"-XX:\+Use{collector}GC")
+            target.collect()
+            eventually("it publishes its counters", target.counters.exists)
+            eventually("both full collections are counted", lambda: _statistics(target, "-gcutil")["FGC"] == "2")
+            heap = {name: float(value) for name, value in _statistics(target, "-gc").items() if value != "-"}
+            assert 1200 < heap["OU"] + heap["EU"] + heap["S1U"] < 16_000 and heap["OU"] <= heap["OC"], heap
+            assert ("CGC" in heap) == (collector in ("ConcMarkSweep", "G1"))
+            expect(session.run("java", "-cp", classes(), "Console", target.id), 0, "\n2\ntrue\n")
+        dump = Dump((session.directory / collector).read_bytes())
+        assert len(dump.instances_of("Target$Kept")) == 1234 and not dump.dangling()
+
+
+def test_jstat(session: Session) -> None:
     with Target(session, "-Xmx64m") as target:
+        figures = partial(_statistics, target)
         eventually("it publishes its counters", target.counters.exists)
         assert _is_private(target.counters)
         for _ in range(3):
