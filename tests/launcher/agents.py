@@ -166,6 +166,19 @@ class Late {
     }
 }
 
+sealed interface Shape permits Disc {}
+final class Disc implements Shape {}
+
+class Relatives {
+    public static void main(String[] arguments) throws Exception {
+        try {
+            Late.change(Shape.class, "Disc", "Cube");
+        } catch (UnsupportedOperationException refusal) {
+            System.out.println(refusal.getMessage());
+        }
+    }
+}
+
 class Loader {
     public static void main(String[] arguments) throws Exception {
         com.sun.tools.attach.VirtualMachine.attach(arguments[0]).loadAgent(arguments[1], arguments[2]);
@@ -188,6 +201,11 @@ def test_redefinition(session: Session) -> None:
         outcome = session.same("java", mode, "-XX:-PrintWarnings", "-javaagent:agent.jar", "Changes")
         expect(outcome, 0, "alpha frame, gamma made\n")
         assert "delta secret" in outcome.stdout and "VerifyError" in outcome.stdout
+
+
+def test_permitted_subclasses_may_not_change(session: Session) -> None:
+    _write_agent(session)
+    expect(session.same("java", "-javaagent:agent.jar", "Relatives"), 0, "PermittedSubclasses")
 
 
 def test_transformed_classes_ignore_the_cache(session: Session) -> None:

@@ -7,6 +7,7 @@
 #include "jdk/builtins/jar_inflation.h"
 #include "jdk/jni/functions.h"
 #include "jdk/jni/invoker.h"
+#include "jdk/jvmti/agents.h"
 #include "runtime/calls.h"
 #include "runtime/classes/loaders.h"
 #include "runtime/classes/resolution.h"
@@ -40,20 +41,36 @@ bool append_mangled(std::string& symbol, std::string_view text) {
 }
 
 // The short name, then the long one.
-std::vector<std::string> symbols_of(const Method& method) {
-  std::vector<std::string> symbols;
+void add_symbols(std::vector<std::string>& symbols, const Method& method, std::string_view name) {
   std::string symbol = "Java_";
-  if (!append_mangled(symbol, method.holder->name()) || !append_mangled(symbol += '_', method.name())) return symbols;
+  if (!append_mangled(symbol, method.holder->name()) || !append_mangled(symbol += '_', name)) return;
   symbols.push_back(symbol);
   std::string parameters;
   for (const std::string_view parameter : Parameters(method.descriptor())) parameters += parameter;
   if (append_mangled(symbol += "__", parameters)) symbols.push_back(std::move(symbol));
-  return symbols;
+}
+
+// The method that an agent has put in the place of this one, or null.
+const Method* wrapper_of(const Method& method) {
+  const std::string_view name = jvmti::without_native_prefixes(method.name());
+  if (name == method.name() || !method.is(kNative)) return nullptr;
+  const Method* wrapper = method.holder->find_method(name, method.descriptor());
+  return wrapper != nullptr && !wrapper->is(kNative) ? wrapper : nullptr;
+}
+
+Method* unwrap(Method* method) {
+  if (method == nullptr || method->is(kNative)) return method;
+  for (Method& candidate : method->holder->methods) {
+    if (wrapper_of(candidate) == method) return &candidate;
+  }
+  return method;
 }
 
 // Null if no library has it.
 Throws<void*> find_function(Thread& thread, const Method& method) {
-  const std::vector<std::string> symbols = symbols_of(method);
+  std::vector<std::string> symbols;
+  add_symbols(symbols, method, method.name());
+  if (const Method* wrapper = wrapper_of(method)) add_symbols(symbols, method, wrapper->name());
   const Loader* loader = method.holder->loader;
   if (loader == bootstrap_loader()) {
     const SafeRegion safe(thread);  // The dynamic linker's lock may be held for long.
@@ -82,7 +99,7 @@ Throws<void> register_native(Thread& thread, Class* klass, const JNINativeMethod
     return raise(thread, KnownClass::NoSuchMethodError, "Method '{}.{}{}' name or signature does not match",
                  external_name(*klass), entry.name, entry.signature);
   }
-  Method* method = klass->image != nullptr ? lookup_method(klass, entry.name, entry.signature) : nullptr;
+  Method* method = klass->image != nullptr ? unwrap(lookup_method(klass, entry.name, entry.signature)) : nullptr;
   if (method == nullptr || !method->is(kNative)) {
     return raise(thread, KnownClass::NoSuchMethodError, "Method '{}' {}",
                  source_signature(klass->name(), entry.name, entry.signature),

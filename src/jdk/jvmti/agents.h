@@ -20,6 +20,9 @@ void announce_start(Thread& thread);  // The module system is up.
 void announce_live(Thread& thread);   // Java agents run their `premain` here.
 void announce_death(Thread& thread);
 
+// The name that a native method had before agents wrapped it.
+std::string_view without_native_prefixes(std::string_view name);
+
 // For GetEnv, which is called Safe or on a thread that is not attached.
 bool is_version(jint version);
 jint new_environment(jint version, void** result);

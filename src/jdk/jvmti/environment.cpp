@@ -27,6 +27,7 @@ void fill_with_potential(jvmtiCapabilities& all) {
   all.can_redefine_classes = all.can_redefine_any_class = 1;
   all.can_retransform_classes = all.can_retransform_any_class = 1;
   all.can_generate_all_class_hook_events = all.can_maintain_original_method_order = 1;
+  all.can_set_native_method_prefix = 1;
 }
 
 Environment* first_environment = nullptr;
@@ -154,6 +155,7 @@ jvmtiInterface_1_ make_table(std::index_sequence<Slots...> /*slots*/) {
   auto table = std::bit_cast<jvmtiInterface_1_>(std::array{+[] { return report_missing(Slots + 1); }...});
   add_environment_functions(table);
   add_class_functions(table);
+  add_prefix_functions(table);
   add_transformation_functions(table);
   return table;
 }
@@ -172,12 +174,17 @@ jint new_environment(jint version, void** result) {
   return JNI_OK;
 }
 
+void for_each_environment(FunctionRef<void(Environment&)> visit) {
+  for (Environment* each = load_acquire(first_environment); each != nullptr; each = load_acquire(each->next))
+    visit(*each);
+}
+
 void for_each_listener(jvmtiEvent event, FunctionRef<void(Environment&)> visit) {
-  for (Environment* each = load_acquire(first_environment); each != nullptr; each = load_acquire(each->next)) {
+  for_each_environment([&](Environment& each) {
     // The callbacks lie in the order of the events' numbers.
-    const bool has_callback = reinterpret_cast<void* const*>(&each->callbacks)[number_of(event)] != nullptr;
-    if ((load_acquire(each->enabled_events) >> number_of(event) & 1) != 0 && has_callback) visit(*each);
-  }
+    const bool has_callback = reinterpret_cast<void* const*>(&each.callbacks)[number_of(event)] != nullptr;
+    if ((load_acquire(each.enabled_events) >> number_of(event) & 1) != 0 && has_callback) visit(each);
+  });
 }
 
 void call_agent(Thread& thread, FunctionRef<void()> body) {

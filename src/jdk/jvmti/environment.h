@@ -4,6 +4,9 @@
 
 #include <jvmti.h>
 
+#include <string>
+#include <vector>
+
 #include "jdk/entry.h"
 
 namespace dewar::jvmti {
@@ -15,12 +18,14 @@ struct Environment : jvmtiEnv {
   jvmtiEventCallbacks callbacks{};
   uint64_t enabled_events = 0;
   const void* storage = nullptr;
+  const std::vector<std::string>* native_prefixes = nullptr;  // Replaced whole, and never freed.
 };
 
 inline Environment& environment_of(jvmtiEnv* env) { return *static_cast<Environment*>(env); }
 
 extern jvmtiPhase phase;
 
+void for_each_environment(FunctionRef<void(Environment&)> visit);
 // Those that have enabled the event and have a callback for it.
 void for_each_listener(jvmtiEvent event, FunctionRef<void(Environment&)> visit);
 // Runs an agent's code, Safe and with local references of its own. An exception that it leaves is dropped.
@@ -34,6 +39,7 @@ void begin_instrumentation();
 Object* named_module_of(const Loader& loader, std::string_view package_name);
 
 void add_class_functions(jvmtiInterface_1_& table);
+void add_prefix_functions(jvmtiInterface_1_& table);
 void add_transformation_functions(jvmtiInterface_1_& table);
 
 }  // namespace dewar::jvmti

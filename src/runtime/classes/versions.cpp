@@ -2,6 +2,7 @@
 #include "runtime/classes/versions.h"
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "base/log.h"
@@ -42,6 +43,28 @@ std::vector<std::string_view> supertype_names(const ClassImage& image) {
   return names;
 }
 
+// Sorted. The attribute is a list of classes, or for NestHost a single one.
+std::vector<std::string_view> classes_listed(const ClassImage& image, std::string_view attribute) {
+  const Bytes body = image.attribute(image.attributes, attribute).value_or(Bytes());
+  std::vector<std::string_view> names;
+  for (size_t at = attribute == "NestHost" ? 0 : 2; at < body.size(); at += 2) {
+    names.push_back(image.indirect_text(read_u16(&body[at])));
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+// A record's components are its fields, which are compared elsewhere, so their count is enough.
+bool has_same_relatives(const ClassImage& old, const ClassImage& image) {
+  const auto component_count = [](const ClassImage& of) {
+    return of.attribute(of.attributes, "Record").transform([](Bytes body) { return read_u16(body.data()); });
+  };
+  return component_count(old) == component_count(image) &&
+         std::ranges::all_of(std::array{"NestHost", "NestMembers", "PermittedSubclasses"}, [&](const char* attribute) {
+           return classes_listed(old, attribute) == classes_listed(image, attribute);
+         });
+}
+
 // Puts the image's index of methods into the order of the original's, so that a method has one index in all versions.
 std::expected<void, Refusal> align_methods(const Class& original, const ClassImage& image) {
   std::vector<MethodImage> ordered(original.methods.size());
@@ -66,6 +89,7 @@ std::expected<void, Refusal> check_shape(const Class& original, const ClassImage
            image.text(field.descriptor_index) == before.descriptor();
   };
   if (!std::ranges::equal(image.fields(), original.fields, is_same_field)) return std::unexpected(Refusal::OtherFields);
+  if (!has_same_relatives(old, image)) return std::unexpected(Refusal::OtherRelatives);
   return align_methods(original, image);
 }
 

@@ -27,6 +27,7 @@ enum class Refusal : uint8_t {
   OtherSupertypes,
   OtherModifiers,
   OtherFields,
+  OtherRelatives,  // Its nest, its permitted subclasses or its record components.
   AddedMethod,
   DeletedMethod,
   OtherMethodModifiers,
