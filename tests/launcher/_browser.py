@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from harness.processes import DEFAULT_TIMEOUT, Failure
+from harness.processes import DEFAULT_TIMEOUT, Failure, abridge
 
 _OPTIONS = (
     "--remote-debugging-pipe --disable-gpu --disable-quic --no-first-run --disable-background-networking "
@@ -30,7 +30,9 @@ class Browser:
         self._answers, answers = os.pipe()
         # The browser wants its ends as 3 and 4, so they are first moved out of the way.
         ends = [fcntl.fcntl(end, fcntl.F_DUPFD_CLOEXEC, 5) for end in (commands, answers)]
-        actions: list[Any] = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in range(3)]
+        actions: list[Any] = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1)]
+        self._errors = Path(self._profile.name) / "errors"
+        actions += [(os.POSIX_SPAWN_OPEN, 2, self._errors, os.O_WRONLY | os.O_CREAT, 0o600)]
         actions += [(os.POSIX_SPAWN_DUP2, end, 3 + index) for index, end in enumerate(ends)]
         self._process = os.posix_spawnp(command[0], command, os.environ, file_actions=actions, setsid=True)
         for end in (commands, answers, *ends):
@@ -60,7 +62,7 @@ class Browser:
             is_ready = select.select([self._answers], [], [], DEFAULT_TIMEOUT)[0]
             more = os.read(self._answers, 1 << 20) if is_ready else b""
             if not more:
-                raise Failure("the browser does not answer")
+                raise Failure(f"the browser does not answer\n{abridge(self._errors.read_text(errors='replace'))}")
             self._unread += more
         text, _, self._unread = self._unread.partition(b"\0")
         message = json.loads(text)
