@@ -1,5 +1,4 @@
-#!/usr/bin/env python3
-"""Prints the options reference. Usage: scripts/options_reference.py > docs/options-reference.md"""
+"""Prints the options reference. Usage: python3 scripts/options_reference.py > docs/options-reference.md"""
 
 import re
 from pathlib import Path

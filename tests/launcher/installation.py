@@ -89,8 +89,8 @@ def test_completion(session: Session) -> None:
 
 def test_options_reference(session: Session) -> None:
     page = (_ROOT / "docs/options-reference.md").read_text("utf-8")
-    current = run([_ROOT / "scripts/options_reference.py"]).require_success().stdout
-    assert page == current, "run `scripts/options_reference.py > docs/options-reference.md`"
+    current = run(["python3", _ROOT / "scripts/options_reference.py"]).require_success().stdout
+    assert page == current, "run `python3 scripts/options_reference.py > docs/options-reference.md`"
     known = set(re.findall(r" (\w+) +=", session.run("java", "-XX:+PrintFlagsFinal", "-version").stdout))
     listed = set(re.findall(r"^\| `(\w+)`", page, re.M))
     assert "MaxHeapSize" in listed and listed <= known

@@ -116,7 +116,8 @@ void put_in_order(std::vector<Source>& sources) {
   for (Source& source : sources) {
     Log start;
     LogParser parser(start);
-    static_cast<void>(parser.read(source.path, [&](size_t) { return !start.summary.clock.has_time(); }));
+    // A fault is reported when the file is read in earnest.
+    if (!parser.read(source.path, [&](size_t) { return !start.summary.clock.has_time(); })) return;
     source.clock = start.summary.clock;
     runs += source.clock.announced_runs();
     if (!source.clock.has_time()) continue;
