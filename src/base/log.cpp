@@ -78,6 +78,7 @@ std::string_view log_tag_names(LogTag tag) {
     case LogTag::GcStart: return "gc,start";
     case LogTag::GcHeap: return "gc,heap";
     case LogTag::GcCpu: return "gc,cpu";
+    case LogTag::GcPromotion: return "gc,promotion";
     case LogTag::GcAge: return "gc,age";
     case LogTag::GcExit: return "gc,heap,exit";
     case LogTag::ClassLoad: return "class,load";

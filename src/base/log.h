@@ -14,6 +14,7 @@ enum class LogTag : uint8_t {
   GcHeap,
   GcCpu,
   GcAge,
+  GcPromotion,
   GcExit,
   ClassLoad,
   ClassInit,

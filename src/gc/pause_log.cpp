@@ -69,7 +69,8 @@ std::expected<void, std::string> PauseLog::open() {
 }
 
 bool PauseLog::is_wanted() const {
-  constexpr LogTag kTags[] = {LogTag::Gc, LogTag::GcStart, LogTag::GcHeap, LogTag::GcCpu, LogTag::GcAge};
+  constexpr LogTag kTags[] = {LogTag::Gc,    LogTag::GcStart, LogTag::GcHeap,
+                              LogTag::GcCpu, LogTag::GcAge,   LogTag::GcPromotion};
   return classic_descriptor_ >= 0 ||
          std::ranges::any_of(kTags, [](LogTag tag) { return is_logged(LogLevel::Info, tag); });
 }
@@ -166,9 +167,10 @@ void PauseLog::write_unified(const Pause& pause, const Moment& after) const {
     }
   }
   const size_t region = collector_.limits().region_size;
-  if (pause.promotion_failed) LOG(Info, Gc, "GC({}) {}", id_, region != 0 ? "To-space exhausted" : "Promotion failed");
+  if (pause.promotion_failed && region != 0) LOG(Info, Gc, "GC({}) To-space exhausted", id_);
+  if (pause.promotion_failed && region == 0) LOG(Info, GcPromotion, "GC({}) Promotion failed", id_);
   if (pause.abandons_cycle && region == 0 && pause.cause == CollectionCause::Allocation) {
-    LOG(Info, Gc, "GC({}) Concurrent mode failure", id_);
+    LOG(Info, GcPromotion, "GC({}) Concurrent mode failure", id_);
   }
   if ((pause.kind == Collection::Young || pause.is_full()) && region != 0) {
     const auto count = [&](size_t bytes) { return align_up(bytes, region) / region; };

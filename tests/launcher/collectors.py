@@ -141,7 +141,7 @@ def _check_ageing(session: Session) -> None:
 
 def _check_promotion(session: Session) -> None:
     def pauses(flags: str, steps: str) -> list[str]:
-        return re.findall(r"Young|Full|Promotion failed", _run(session, f"{SERIAL} -Xlog:gc {flags}", steps))
+        return re.findall(r"Young|Full|Promotion failed", _run(session, f"{SERIAL} -Xlog:gc,gc+promotion {flags}", steps))
 
     nearly_full = "keep=24 gc litter=14"
     assert pauses("", nearly_full)[-1] == "Young"
@@ -234,7 +234,7 @@ def test_concurrent_mark_sweep(session: Session) -> None:
     eager = f"{fixed} -XX:CMSInitiatingOccupancyFraction=20"
     log = _until(session, f"{eager} -XX:+VerifyHeap", "keep=16 until=300 threads=3", "Concurrent Sweep ")
     _has(r"(?s)Pause Initial Mark.*Concurrent Mark.*Pause Remark.*Concurrent Sweep", log)
-    hoped = f"{fixed} -Xlog:gc -XX:CMSInitiatingOccupancyFraction=100"
+    hoped = f"{fixed} -Xlog:gc,gc+promotion -XX:CMSInitiatingOccupancyFraction=100"
     assert "Initial Mark" in _run(session, hoped, "keep=44 litter=20")
     late = f"{hoped} -XX:+UseCMSInitiatingOccupancyOnly"
     assert "Initial Mark" not in _run(session, late, "keep=44 litter=20")
