@@ -1,6 +1,8 @@
 // The table of docs/collectors.md.
 #include "gc/composition.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 
 #include "base/format.h"
@@ -48,22 +50,27 @@ size_t parallel_threads() {
 
 bool is_on_unless_refused(const bool& option) { return option || !is_option_given(&option); }
 
+// Cycles need a processor to run on, and several times the address space.
+Family default_family(bool has_spare_processor) {
+  rlimit address_space{};
+  const bool is_cramped = getrlimit(RLIMIT_AS, &address_space) == 0 && address_space.rlim_cur != RLIM_INFINITY;
+  const bool has_cycles = has_spare_processor && !is_cramped && is_on_unless_refused(options.UseConcMarkSweepGC);
+  return has_cycles ? Family::ConcurrentMarkSweep : Family::Serial;
+}
+
 }  // namespace
 
 std::expected<Composition, std::string> choose_composition() {
   std::string conflict;
   const Choice* choice = find_choice(conflict);
   if (!conflict.empty()) return std::unexpected(conflict);
-  const bool has_spare_processor = available_processors() > 1;
-  // Concurrent work needs a processor. A snapshot's objects must lie side by side, and its process on one thread.
-  if (!options.DumpSnapshot.empty()) choice = nullptr;
-  const bool may_use_cycles =
-      has_spare_processor && options.DumpSnapshot.empty() && is_on_unless_refused(options.UseConcMarkSweepGC);
-  Composition chosen{.family = choice != nullptr ? choice->family
-                               : may_use_cycles  ? Family::ConcurrentMarkSweep
-                                                 : Family::Serial,
+  // A snapshot's objects must lie side by side, and its process must stay on one thread.
+  const bool is_dumping = !options.DumpSnapshot.empty();
+  if (is_dumping) choice = nullptr;
+  const bool has_spare_processor = available_processors() > 1 && !is_dumping;
+  Composition chosen{.family = choice != nullptr ? choice->family : default_family(has_spare_processor),
                      .is_named = choice != nullptr,
-                     .has_spare_processor = has_spare_processor && options.DumpSnapshot.empty(),
+                     .has_spare_processor = has_spare_processor,
                      .has_fixed_workers = options.ParallelGCThreads != 0};
 
   const Family family = chosen.family;

@@ -17,7 +17,8 @@
 namespace dewar::gc {
 namespace {
 
-constexpr double kTimeWeight = 4;           // A share of time in pauses is worth this many shares of memory.
+constexpr double kTimeWeight = 4;  // A share of time in pauses is worth this many shares of memory.
+constexpr double kMostWeightOfAge = 6;
 constexpr double kNegligibleShare = 0.015;  // Of time; Eden does not grow to save less.
 constexpr double kNanosecondsPerFreshByte = 1;
 constexpr size_t kOutsideHeap = 24 * kMiB;  // About what a process holds besides its heap.
@@ -203,6 +204,7 @@ void Estimate::add(double sample) {
 
 Sizing::Sizing(const HeapLimits& limits, int64_t now)
     : limits_(limits),
+      start_(now),
       eden_size_(limits.first_eden),
       window_{.start = now},
       tenuring_threshold_(oldest_age()),
@@ -314,13 +316,16 @@ void Sizing::review_eden(int64_t now, size_t old_used) {
     return;
   }
   const double avoidable = avoidable_part();
-  const double gain = kTimeWeight * share * avoidable;
+  // A program that has run for seconds is judged by its speed, and a short one by its size as well.
+  const double age = real(now - start_) / 1e9;
+  const double weight = kTimeWeight * std::clamp(age * age, 1.0, kMostWeightOfAge);
+  const double gain = weight * share * avoidable;
   regret_ += real(window_.paused) * avoidable;
   const double cost = real(limits_.young_for(eden_size_)) / footprint(old_used);
   if (share > kNegligibleShare && gain > cost && eden_size_ < footprint(old_used) - real(eden_size_)) {
     // The program may be about to end, so the new pages are bought only once waiting has cost as much.
     if (regret_ > kNanosecondsPerFreshByte * real(eden_size_)) resize_eden(2 * eden_size_);
-  } else if (share * 4 > kNegligibleShare && kTimeWeight * share * 4 > cost) {
+  } else if (share * 4 > kNegligibleShare && weight * share * 4 > cost) {
     idle_windows_ = 0;
   } else if (++idle_windows_ >= kIdleWindowsToShrink) {
     resize_eden(eden_size_ / 2);

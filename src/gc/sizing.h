@@ -130,6 +130,7 @@ class Sizing {
   void choose_tenuring_threshold(const Survival& survival);
 
   HeapLimits limits_;
+  int64_t start_;
   size_t eden_size_;
   size_t checked_eden_ = 0;  // The least, under -XX:+VerifyHeap.
   Window window_;
