@@ -1,5 +1,7 @@
 // The instructions of a run with probes, whose code is never stored. Each makes the test that usually settles the
 // matter, and leaves the rest to run_probe(). See runtime/probes/probe.h.
+#include <algorithm>
+
 #include "compiler/builder/builder.h"
 #include "runtime/probes/steps.h"
 #include "runtime/races/edges.h"
@@ -14,6 +16,33 @@ using races::Strand;
 // Shared with some fields, which costs them a few loads.
 constexpr uint8_t kCallStackAlias = kAliasClasses - 1;
 constexpr float kUnsettled = 0.02F;
+
+// A loop's later part has not been built yet, so its poll counts too.
+bool may_release(const Node* node) {
+  if (node->is(Opcode::CallLeaf)) {
+    return node->value == static_cast<int64_t>(Routine::RunProbe) &&
+           probe_table[node->inputs[0]->value].effect != ProbeEffect::Acquire;
+  }
+  return node->is(Opcode::Poll) || node->does(kCompletes);
+}
+
+// Whether the object is allocated on every way to the block's end, with no release since. With no probe to use it,
+// escape analysis may yet remove it.
+bool is_surely_fresh(const Node* object, const Block* block) {
+  constexpr size_t kMostBlocks = 64;
+  if (!object->is(Opcode::New) && !object->is(Opcode::NewArray)) return false;
+  List<const Block*> blocks{block};
+  for (size_t next = 0; next < blocks.size(); ++next) {
+    const List<Node*>& nodes = blocks[next]->nodes;
+    const auto allocation = std::find(nodes.rbegin(), nodes.rend(), object);
+    if (blocks.size() > kMostBlocks || std::any_of(nodes.rbegin(), allocation, may_release)) return false;
+    if (allocation != nodes.rend()) continue;
+    for (const Block* from : blocks[next]->predecessors) {
+      if (std::ranges::count(blocks, from) == 0) blocks.push_back(from);
+    }
+  }
+  return true;
+}
 
 class ProbeBuilder {
  public:
@@ -37,17 +66,17 @@ class ProbeBuilder {
   }
 
   void run(ProbeNumber number, ProbeEffect effect, Node* context, Node* object, Node* offset, bool may_be_outside) {
-    const auto call = [&] {
-      builder_.call_leaf(Routine::RunProbe, Kind::None,
+    const auto call_routine = [&](Routine routine) {
+      builder_.call_leaf(routine, Kind::None,
                          {builder_.graph.integer(static_cast<int32_t>(number)), context, object, offset});
     };
+    const auto call = [&] { call_routine(Routine::RunProbe); };
     switch (effect) {
       case ProbeEffect::Read:
       case ProbeEffect::Write: {
-        const bool is_aligned = probe_table[number].element_shift >= 2;
-        Node* plane = is_aligned ? word(0) : with(Opcode::And, offset, races::kAccessPlanes - 1);
-        Node* stamp = shadow_word(object, offset, plane, effect == ProbeEffect::Read ? offsetof(races::Cell, read) : 0);
-        return unless({Predicate::Equal, with(Opcode::ShiftRightUnsigned, stamp, Stamp::kEpochShift), epoch()}, call);
+        const bool reads = effect == ProbeEffect::Read;
+        return check_access(object, offset, reads, probe_table[number].element_shift >= 2,
+                            [&] { call_routine(reads ? Routine::CheckRead : Routine::CheckWrite); });
       }
       case ProbeEffect::Acquire:
       case ProbeEffect::Lock:
@@ -93,6 +122,29 @@ class ProbeBuilder {
     Node* start = with(Opcode::Add, with(Opcode::ShiftLeft, plane, races::shadow.plane_shift),
                        static_cast<int64_t>(races::shadow.start));
     return load(BasicType::Long, {builder_.binary(Opcode::Add, within, start), object}, races::kShadowShift, part);
+  }
+
+  void check_access(Node* object, Node* offset, bool reads, bool is_aligned, FunctionRef<void()> call) {
+    if (is_surely_fresh(object, builder_.block)) return;
+    const auto check_cell = [&] {
+      Node* plane = is_aligned ? word(0) : with(Opcode::And, offset, races::kAccessPlanes - 1);
+      Node* stamp = shadow_word(object, offset, plane, reads ? offsetof(races::Cell, read) : 0);
+      const Check is_current{Predicate::Equal, with(Opcode::ShiftRightUnsigned, stamp, Stamp::kEpochShift), epoch()};
+      if (!reads) return unless(is_current, call);
+      builder_.only_if(!is_current, [&] {
+        Node* place = with(Opcode::And, with(Opcode::ShiftRightUnsigned, stamp, Strand::kCoveringShift),
+                           Strand::kCoveringCount - 1);
+        Node* covering = load(BasicType::Long, {strand(), place}, 3, offsetof(Strand, covering));
+        unless({Predicate::Equal, covering, stamp}, call);
+      });
+    };
+    if (object->is_constant()) return check_cell();
+    // The difference is used at once, and cannot move away from its load.
+    Node* start = load(BasicType::Long, {strand()}, 0, offsetof(Strand, fresh_start));
+    Node* distance = builder_.append(builder_.graph.new_node(Opcode::Subtract, Kind::Long, {object, start}));
+    builder_.only_if(
+        {Predicate::AboveOrEqual, distance, load(BasicType::Long, {strand()}, 0, offsetof(Strand, fresh_bytes))},
+        check_cell);
   }
 
   // As Strand::knows(), of what has been released there.

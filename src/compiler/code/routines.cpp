@@ -20,7 +20,7 @@
 #include "runtime/natives.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
-#include "runtime/probes/probe.h"
+#include "runtime/races/accesses.h"
 #include "runtime/threads/monitor_table.h"
 #include "runtime/threads/monitors.h"
 

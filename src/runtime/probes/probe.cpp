@@ -120,8 +120,8 @@ void run_probe(Thread& thread, ProbeNumber number, uintptr_t context, Object* ob
   Probe& probe = probe_table[number];
   races::Strand& strand = races::strand_of(thread);
   const ProbeEffect effect = load_relaxed(probe.effect);
-  if (effect == Read) return races::check_read(strand, {number, context, object, offset});
-  if (effect == Write) return races::check_write(strand, {number, context, object, offset});
+  if (effect == Read) return races::check_read(thread, number, context, object, offset);
+  if (effect == Write) return races::check_write(thread, number, context, object, offset);
   if (effect == UseClass) return peek_effect(probe) == None ? void() : races::use_class(strand, probe.klass);
   if (!races::is_awake() || (context & races::kMuted) != 0) return;
   switch (effect) {

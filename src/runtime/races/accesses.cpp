@@ -1,8 +1,10 @@
 // Readers and writers all replace a cell's `read` word atomically, a writer after it has stored `write`. So of two
-// accesses at the same instant, one sees the other.
+// accesses at the same instant, one sees the other. The exception is the thread that was there last, which is most of
+// them: it has nothing to check, and uses plain stores.
 #include "runtime/races/accesses.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace dewar::races {
 namespace {
@@ -18,14 +20,27 @@ std::span<uint64_t> readers_in(Stamp stamp, Readers& buffer) {
   return {buffer.data(), 1};
 }
 
-bool is_watched(const Strand& strand) { return strand.lane != Strand::kNoLane && strand.linking_depth == 0; }
+Stamp stamp_with(Strand& strand, uint32_t detail) {
+  strand.has_news = strand.has_stamped = true;
+  return Stamp::of(strand.epoch, detail);
+}
 
-Stamp stamp_for(Strand& strand, const Access& access, uint32_t kind) {
-  wake();  // A thread of the library's own has come to run the program's code.
-  strand.has_news = true;
-  ++strand.stamped_count;
+// Nothing if the access is not watched, or its probe has had its say.
+std::optional<Stamp> prepare(Strand& strand, const Access& access, uint32_t kind) {
+  if (strand.is_fresh(access.object) || strand.lane == Strand::kNoLane || strand.linking_depth != 0 ||
+      load_relaxed(probe_table[access.probe].effect) == ProbeEffect::None) {
+    return std::nullopt;
+  }
+  if (!is_awake()) wake();  // A thread of the library's own has come to run the program's code.
   shadow.mark(access.address(), access.plane());
-  return Stamp::of(strand.epoch, kind | path_of(access.context, access.probe));
+  return stamp_with(strand, kind | strand.paths.path_of(access.context, access.probe));
+}
+
+// The path for the access, if the strand was the last at its cell and nothing else is in the way; or else 0.
+Path path_to_renew(Strand& strand, const Access& access) {
+  const Stamp last{load_relaxed(access.cell().read)};
+  if (last.lane() != strand.lane || last.bits == 0 || strand.is_optimistic || strand.linking_depth != 0) return 0;
+  return strand.paths.peek(access.context, access.probe);
 }
 
 // Those reads that happen before this one are left out: a write that races with them races with this one too.
@@ -50,43 +65,74 @@ Stamp with_reader(Strand& strand, Stamp found, Stamp present) {
   Strand::Recollection& change = strand.recollection_of(found);
   if (change.stamp == found.bits && change.access == present.bits) return {change.outcome};
   const Stamp next = add_reader(strand, found, present);
-  change = {found.bits, 0, present.bits, next.bits};
-  if (next.is_shared()) strand.recollection_of(next) = {next.bits, strand.epoch};
+  change = {found.bits, present.bits, next.bits};
   return next;
+}
+
+[[gnu::noinline]] void read_slowly(Thread& thread, ProbeNumber probe, uintptr_t context, Object* object,
+                                   int64_t offset) {
+  Strand& strand = strand_of(thread);
+  const Access access{probe, context, object, offset};
+  Cell& cell = access.cell();
+  Stamp found{load_acquire(cell.read)};
+  if (found.epoch() == load_relaxed(strand.epoch) || strand.is_optimistic ||
+      (found.is_shared() && strand.covering_place(found) == found.bits)) {
+    return;
+  }
+  const std::optional<Stamp> present = prepare(strand, access, 0);
+  if (!present) return;
+  Stamp next{};
+  do {
+    next = with_reader(strand, found, *present);
+  } while (next.bits != found.bits && !compare_exchange(cell.read, found.bits, next.bits));
+  if (next.is_shared()) {
+    strand.covering_place(next) = next.bits;
+    strand.has_covering = true;
+  }
+  if (const Stamp write{load_acquire(cell.write)}; !strand.knows(write)) report_race(access, *present, write);
+}
+
+[[gnu::noinline]] void write_slowly(Thread& thread, ProbeNumber probe, uintptr_t context, Object* object,
+                                    int64_t offset) {
+  Strand& strand = strand_of(thread);
+  const Access access{probe, context, object, offset};
+  Cell& cell = access.cell();
+  const Stamp write{load_relaxed(cell.write)};
+  if (write.epoch() == load_relaxed(strand.epoch)) return;
+  const std::optional<Stamp> present = prepare(strand, access, kWrote);
+  if (!present) return;
+  store_relaxed(cell.write, present->bits);
+  const Stamp read{exchange(cell.read, present->bits)};
+  if (!strand.knows(write)) return report_race(access, *present, write);
+  if (strand.knows(read)) return;
+  Readers buffer;
+  for (const uint64_t reader : readers_in(read, buffer)) {
+    if (!strand.knows({reader})) return report_race(access, *present, {reader});
+  }
 }
 
 }  // namespace
 
 bool reserve_readers() { return reader_sets.reserve(); }
 
-void check_read(Strand& strand, const Access& access) {
+void check_read(Thread& thread, ProbeNumber probe, uintptr_t context, Object* object, int64_t offset) {
+  Strand& strand = strand_of(thread);
+  const Access access{probe, context, object, offset};
   Cell& cell = access.cell();
-  Stamp found{load_acquire(cell.read)};
-  if (found.epoch() == load_relaxed(strand.epoch) || strand.is_optimistic || !is_watched(strand)) return;
-  if (found.is_shared()) {
-    const Strand::Recollection& seen = strand.recollection_of(found);
-    if (seen.stamp == found.bits && seen.epoch == strand.epoch && strand.knows({load_relaxed(cell.write)})) return;
-  }
-  const Stamp present = stamp_for(strand, access, 0);
-  for (Stamp next{}; (next = with_reader(strand, found, present)).bits != found.bits;) {
-    if (compare_exchange(cell.read, found.bits, next.bits)) break;
-  }
-  if (const Stamp write{load_acquire(cell.write)}; !strand.knows(write)) report_race(access, present, write);
+  const Path path = path_to_renew(strand, access);
+  if (path == 0) return read_slowly(thread, probe, context, object, offset);
+  store_relaxed(cell.read, stamp_with(strand, path).bits);
 }
 
-void check_write(Strand& strand, const Access& access) {
+void check_write(Thread& thread, ProbeNumber probe, uintptr_t context, Object* object, int64_t offset) {
+  Strand& strand = strand_of(thread);
+  const Access access{probe, context, object, offset};
   Cell& cell = access.cell();
-  const Stamp write{load_relaxed(cell.write)};
-  if (write.epoch() == load_relaxed(strand.epoch) || !is_watched(strand)) return;
-  const Stamp present = stamp_for(strand, access, kWrote);
+  const Path path = path_to_renew(strand, access);
+  if (path == 0) return write_slowly(thread, probe, context, object, offset);
+  const Stamp present = stamp_with(strand, kWrote | path);
   store_relaxed(cell.write, present.bits);
-  const Stamp read{exchange(cell.read, present.bits)};
-  if (!strand.knows(write)) return report_race(access, present, write);
-  if (strand.knows(read)) return;
-  Readers buffer;
-  for (const uint64_t reader : readers_in(read, buffer)) {
-    if (!strand.knows({reader})) return report_race(access, present, {reader});
-  }
+  store_relaxed(cell.read, present.bits);
 }
 
 }  // namespace dewar::races

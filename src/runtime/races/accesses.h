@@ -22,9 +22,10 @@ inline constexpr uint32_t kWrote = 1U << kPathBits;
 
 [[nodiscard]] bool reserve_readers();
 
-// An access needs no check if its word of the cell has the strand's epoch; compiled code makes that test itself.
-void check_read(Strand& strand, const Access& access);
-void check_write(Strand& strand, const Access& access);
+// An access needs no check if its object is fresh, or its word of the cell has or covers the strand's epoch. Compiled
+// code makes those tests itself.
+void check_read(Thread& thread, ProbeNumber probe, uintptr_t context, Object* object, int64_t offset);
+void check_write(Thread& thread, ProbeNumber probe, uintptr_t context, Object* object, int64_t offset);
 
 // Unless it has been reported before.
 void report_race(const Access& access, Stamp present, Stamp earlier);

@@ -52,7 +52,7 @@ bool reserve_paths() {
   return true;
 }
 
-Path path_of(uintptr_t context, ProbeNumber probe) {
+Path find_path(uintptr_t context, ProbeNumber probe) {
   CallEntry* const caller = pointer_to<CallEntry>(context & ~kMuted) - 1;
   CallEntry* entry = caller;
   while (entry->path == 0) --entry;

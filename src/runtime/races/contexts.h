@@ -28,7 +28,36 @@ inline constexpr uintptr_t kMuted = 1;
 inline constexpr uint32_t kInheritsMuting = 2;
 
 [[nodiscard]] bool reserve_paths();
-Path path_of(uintptr_t context, ProbeNumber probe);
+Path find_path(uintptr_t context, ProbeNumber probe);
+
+// A thread's own, in front of the table that all share.
+class PathCache {
+ public:
+  // 0 if it is not here.
+  Path peek(uintptr_t context, ProbeNumber probe) {
+    const Path caller = caller_of(context);
+    const Entry& entry = entry_for(caller, probe);
+    return entry.caller == caller && entry.probe == probe ? entry.path : 0;
+  }
+  Path path_of(uintptr_t context, ProbeNumber probe) {
+    if (const Path path = peek(context, probe)) return path;
+    const Path path = find_path(context, probe);
+    entry_for(caller_of(context), probe) = {caller_of(context), probe, path};
+    return path;
+  }
+
+ private:
+  struct alignas(16) Entry {
+    Path caller;
+    ProbeNumber probe;
+    Path path;
+  };
+  static Path caller_of(uintptr_t context) { return pointer_to<CallEntry>(context & ~kMuted)[-1].path; }
+  Entry& entry_for(Path caller, ProbeNumber probe) { return entries_[(caller + probe) % std::size(entries_)]; }
+
+  Entry entries_[256] = {};
+};
+
 // Innermost first. Ends in 0 if the table was full, so that the callers are not known.
 std::vector<ProbeNumber> probes_on(Path path);
 

@@ -119,7 +119,7 @@ Upcall::Upcall(Thread& thread, const Method& method, std::span<const Slot> argum
     : strand_(ensure_strand(thread)),
       method_(method),
       outer_top_(strand_.top),
-      outer_stamped_count_(strand_.stamped_count),
+      had_stamped_(std::exchange(strand_.has_stamped, false)),
       locked_loader_(thread, nullptr) {
   const bool loads_class = method.name() == "loadClass" && !method.is(kStatic);
   if (loads_class || is_initializer(method)) {
@@ -142,9 +142,10 @@ Upcall::~Upcall() {
   if (runs_bootstrap_method(method_)) --strand_.linking_depth;
   if (locked_loader_ != nullptr) release_at(strand_, locked_loader_, kMonitorOffset);
   // Which thread comes to initialise a class of the library is chance, and matters only if the program took part.
-  if (is_initializer(method_) && (strand_.stamped_count != outer_stamped_count_ || is_programs_own(*method_.holder))) {
+  if (is_initializer(method_) && (strand_.has_stamped || is_programs_own(*method_.holder))) {
     release_at(strand_, mirror_of(method_.holder), kInitializationOffset);
   }
+  strand_.has_stamped |= had_stamped_;
 }
 
 }  // namespace dewar::races

@@ -49,7 +49,7 @@ class Upcall {
   Strand& strand_;
   const Method& method_;
   uintptr_t outer_top_;
-  uint64_t outer_stamped_count_;
+  bool had_stamped_;
   Rooted<> locked_loader_;
 };
 

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "base/virtual_memory.h"
-#include "gc/observer.h"
+#include "model/object.h"
 
 namespace dewar::races {
 namespace {
@@ -40,11 +40,13 @@ void clear_piece(uintptr_t start, size_t bytes, uint64_t marks) {
   });
 }
 
-void clear(uintptr_t start, size_t bytes) {
+}  // namespace
+
+void clear_shadow(uintptr_t start, size_t bytes) {
   for_each_piece(start, bytes, [](uintptr_t piece, size_t size) { clear_piece(piece, size, marks_at(piece)); });
 }
 
-void move(uintptr_t from, uintptr_t to, size_t bytes) {
+void move_shadow(uintptr_t from, uintptr_t to, size_t bytes) {
   for_each_piece(to, bytes, [&](uintptr_t target, size_t size) {
     const uintptr_t source = from + (target - to);
     const uint64_t marked = marks_at(source) | marks_at(source + size - 1);
@@ -61,8 +63,6 @@ void move(uintptr_t from, uintptr_t to, size_t bytes) {
   });
 }
 
-}  // namespace
-
 bool reserve_shadow() {
   const int heap_shift = 32 + reference_shift;
   shadow.plane_shift = heap_shift + kShadowShift;
@@ -73,11 +73,6 @@ bool reserve_shadow() {
   if (planes == nullptr || shadow.marks == nullptr) return false;
   advise_huge_pages(planes, size_t{1} << shadow.plane_shift, true);
   return true;
-}
-
-void follow_heap() {
-  store_relaxed(heap_observer.allocated, clear);
-  store_relaxed(heap_observer.moved, move);
 }
 
 }  // namespace dewar::races

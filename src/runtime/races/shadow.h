@@ -42,7 +42,8 @@ struct Shadow {
 inline constinit Shadow shadow{};
 
 [[nodiscard]] bool reserve_shadow();
-// From now on cells may be written.
-void follow_heap();
+// As HeapObserver has them.
+void clear_shadow(uintptr_t start, size_t bytes);
+void move_shadow(uintptr_t from, uintptr_t to, size_t bytes);
 
 }  // namespace dewar::races

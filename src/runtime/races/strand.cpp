@@ -10,6 +10,7 @@
 
 #include "base/log.h"
 #include "base/system.h"
+#include "gc/observer.h"
 #include "runtime/races/accesses.h"
 #include "runtime/races/shadow.h"
 #include "runtime/threads/java_threads.h"
@@ -90,7 +91,7 @@ bool join(Time* clock, Stamp stamp) {
   return changed;
 }
 
-uint32_t keep(Strand& strand, uint64_t key, const Time* clock) {
+[[gnu::noinline]] uint32_t keep(Strand& strand, uint64_t key, const Time* clock) {
   ClockBuffer buffer;
   const size_t words = clock_words();
   std::memcpy(buffer.data(), clock, words * sizeof(uint64_t));
@@ -141,14 +142,34 @@ Thread& leave_lane(const Strand& strand) {
   return *std::exchange(record.thread, nullptr);
 }
 
-// The epoch's time has been stored as released.
-void begin_epoch(Strand& strand) {
-  if (strand.clock[strand.lane] + 1 < Stamp::kTimeLimit) {
-    strand.epoch = Stamp::epoch_of(strand.lane, ++strand.clock[strand.lane]);
-    return;
-  }
+[[gnu::noinline]] void change_lane(Strand& strand) {
   const Locked locked(lanes->lock);
   take_lane(strand, leave_lane(strand));
+}
+
+// The epoch's time has been stored as released.
+void begin_epoch(Strand& strand) {
+  if (std::exchange(strand.has_covering, false)) strand.covering = {};
+  if (strand.clock[strand.lane] + 1 == Stamp::kTimeLimit) return change_lane(strand);
+  strand.epoch = Stamp::epoch_of(strand.lane, ++strand.clock[strand.lane]);
+}
+
+// A stamp for two releases, the first of which is the strand's last.
+[[gnu::noinline]] Stamp merge(Strand& strand, Stamp own, Stamp other) {
+  alignas(8) Time both[Stamp::kLaneLimit] = {};
+  std::copy_n(strand.clock, lane_count(), both);
+  if (strand.lane != Strand::kNoLane) --both[strand.lane];  // The new epoch is not released.
+  if (!join(both, other)) return own;
+  const uint64_t epoch = strand.new_shared_epoch();
+  return Stamp::of(epoch, keep(strand, epoch, both));
+}
+
+void note_allocation(uintptr_t start, size_t bytes) {
+  clear_shadow(start, bytes);
+  if (Strand* strand = Thread::current()->details->strand) {
+    strand->fresh_start = start;
+    strand->fresh_bytes = bytes;
+  }
 }
 
 }  // namespace
@@ -163,7 +184,8 @@ Lane lane_count() { return load_acquire(used_lanes); }
 void wake() {
   if (is_awake()) return;
   const Locked locked(lanes->lock);
-  follow_heap();
+  store_relaxed(heap_observer.allocated, note_allocation);
+  store_relaxed(heap_observer.moved, move_shadow);
   if (Strand* sleeper = std::exchange(lanes->sleeper, nullptr)) {
     store_relaxed(sleeper->epoch, Stamp::epoch_of(sleeper->lane, sleeper->clock[sleeper->lane]));
   }
@@ -178,6 +200,7 @@ Strand* begin_strand(Thread& thread, Strand* parent) {
   advise_huge_pages(memory, bytes, false);
   auto* strand = new (memory) Strand;  // The clock is left as it is: zero, and untouched.
   strand->mapped_bytes = bytes;
+  strand->mutator = &thread;
   strand->shared_count = monotonic_nanoseconds();
   auto* base = new (strand + 1) CallEntry{0, kEmptyPath};
   strand->top = address_of(base + 1);
@@ -219,6 +242,8 @@ void free_strand(Thread& thread) {
 }
 
 Stamp release(Strand& strand) {
+  strand.fresh_start = strand.mutator->top;
+  strand.fresh_bytes = strand.mutator->buffer_end - strand.mutator->top;
   const bool is_kept = !strand.has_learned && clocks.header_at(strand.kept_position) == strand.kept_header;
   if (is_kept && !strand.has_news) return strand.last_release;
   const bool has_lane = strand.lane != Strand::kNoLane;
@@ -237,20 +262,7 @@ Stamp release(Strand& strand) {
 void release_into(Strand& strand, uint64_t& word) {
   const Stamp own = release(strand);
   for (uint64_t found = load_acquire(word); found != own.bits;) {
-    Stamp next = own;
-    if (!strand.knows({found})) {
-      alignas(8) Time both[Stamp::kLaneLimit];
-      const size_t filled = 2 * clock_words();
-      std::copy_n(strand.clock, filled, both);
-      // Lanes may be added meanwhile.
-      std::fill(both + filled, both + Stamp::kLaneLimit, 0);
-      if (strand.lane != Strand::kNoLane) --both[strand.lane];  // The new epoch is not released.
-      if (join(both, {found})) {
-        const uint64_t epoch = strand.new_shared_epoch();
-        next = Stamp::of(epoch, keep(strand, epoch, both));
-      }
-    }
-    if (compare_exchange(word, found, next.bits)) return;
+    if (compare_exchange(word, found, (strand.knows({found}) ? own : merge(strand, own, {found})).bits)) return;
   }
 }
 
@@ -264,10 +276,13 @@ void acquire_everything(Strand& strand) {
   if (join_everything(strand.clock)) strand.has_news = strand.has_learned = true;
 }
 
-void end_every_epoch() {
+void collection_finished() {
   if (!is_awake()) return;
   for (Lane lane = 1, count = lane_count(); lane < count; ++lane) {
-    if (Thread* thread = lanes->records[lane].thread) release(strand_of(*thread));
+    Thread* thread = lanes->records[lane].thread;
+    if (thread == nullptr) continue;
+    if (heap::has_pending_references()) release(strand_of(*thread));
+    strand_of(*thread).fresh_bytes = 0;
   }
 }
 

@@ -36,28 +36,42 @@ struct Stamp {
   static Stamp of(uint64_t epoch, uint32_t detail) { return {(epoch << kEpochShift) | detail}; }
 };
 
-// Compiled code reads `epoch`, `top` and `clock`. Others touch a strand only inside a pause, but for waking it.
+// Compiled code reads the first five fields, and `clock`. Others touch a strand only inside a pause, but for waking it.
 struct Strand {
   static constexpr Lane kNoLane = 0;  // There were none left: it passes clocks on, but records no access.
+  static constexpr size_t kCoveringCount = 32;
+  static constexpr int kCoveringShift = Stamp::kEpochShift + 1;
 
   uint64_t epoch = 0;
   uintptr_t top = 0;  // The context of the next method that is entered.
+  // Holds only objects that it has allocated since its last release. Another thread can reach one of those only by way
+  // of a race, and that is the one to report; so accesses to them are not watched.
+  uintptr_t fresh_start = 0;
+  size_t fresh_bytes = 0;
+  // Shared stamps that include a read of the present epoch, each at its covering_place().
+  std::array<uint64_t, kCoveringCount> covering{};
+
+  Mutator* mutator = nullptr;
   Lane lane = kNoLane;
+  bool has_covering = false;
   bool has_news = true;     // It has stamped something, or learned something, since its last release.
   bool has_learned = true;  // Its clock is no longer the one at `kept_position`.
+  // Reasons not to watch its accesses: it checks its reads itself; or it runs bootstrap methods, whose results the VM
+  // orders.
   bool is_optimistic = false;
-  uint32_t linking_depth = 0;  // What a bootstrap method makes is ordered by the VM, and is not watched.
-  uint64_t stamped_count = 0;
+  uint16_t linking_depth = 0;
+  bool has_stamped = false;  // Since the innermost class initialiser began.
   uint64_t shared_count = 0;
   Stamp last_release{};
   uint32_t kept_position = 0;
   uint64_t kept_header = 0;
   Ring::Cursor clock_cursor, readers_cursor;
   size_t mapped_bytes = 0;
+  PathCache paths;
 
   // What it has worked out before about shared stamps, by their hash.
   struct Recollection {
-    uint64_t stamp, epoch, access, outcome;
+    uint64_t stamp, access, outcome;
   };
   std::array<Recollection, 128> recollections{};
 
@@ -66,6 +80,8 @@ struct Strand {
   alignas(8) Time clock[2 * Stamp::kLaneLimit];
 
   [[nodiscard]] bool knows(Stamp stamp) const { return clock[stamp.lane()] >= stamp.time(); }
+  [[nodiscard]] bool is_fresh(const Object* object) const { return address_of(object) - fresh_start < fresh_bytes; }
+  uint64_t& covering_place(Stamp stamp) { return covering[(stamp.bits >> kCoveringShift) % kCoveringCount]; }
   Recollection& recollection_of(Stamp stamp) { return recollections[(stamp.bits * 0x9e37'79b9'7f4a'7c15) >> 57]; }
   // Its time is never 0, and it seldom equals another's.
   uint64_t new_shared_epoch() {
@@ -96,8 +112,8 @@ void release_into(Strand& strand, uint64_t& word);
 void acquire(Strand& strand, Stamp stamp);
 // Everything that any thread has released.
 void acquire_everything(Strand& strand);
-// Inside a pause: all that has been done so far counts as released.
-void end_every_epoch();
+// Inside the pause. If references are pending, all that has been done so far counts as released.
+void collection_finished();
 
 Lane lane_count();
 std::string name_of_thread_at(Stamp stamp);

@@ -86,9 +86,8 @@ class RuntimeHost final : public Host {
   void collection_finished(bool was_full) override {
     note_collection();
     if (was_full) prune_interned_strings();
-    if (!heap::has_pending_references()) return;
-    fetch_add(reference_epoch, 1);
-    if (is_probing) races::end_every_epoch();
+    if (heap::has_pending_references()) fetch_add(reference_epoch, 1);
+    if (is_probing) races::collection_finished();
   }
 };
 
