@@ -67,5 +67,6 @@ extern const Command kUseJdkCommand, kManualCommand, kCompletionCommand;
 extern const Command kCacheCommand;
 extern const Command kGcViewCommand;
 extern const Command kLayoutCommand;
+extern const Command kTraceCommand;
 
 }  // namespace dewar::tool

@@ -44,7 +44,7 @@ int run(const Command& command, const std::string& path, Words words) {
 }  // namespace
 
 const Command& root_command() {
-  static const Command commands[] = {kCacheCommand,  kGcViewCommand, kLayoutCommand,
+  static const Command commands[] = {kCacheCommand,  kGcViewCommand, kLayoutCommand,    kTraceCommand,
                                      kUseJdkCommand, kManualCommand, kCompletionCommand};
   static const Command root{
       .operands = "COMMAND", .summary = "Tools for the Dewar virtual machine.", .parts = commands};

@@ -173,10 +173,12 @@ void Probes::call(Bytecode code, uint16_t index, FunctionRef<void()> translate) 
   if (owner == kUnsafe && method_.holder->name() != kUnsafe && effect_of_unsafe(member) != ProbeEffect::None) {
     return call_unsafe(member, translate);
   }
-  if (member.name != "<init>" || owner != name_of(KnownClass::Object)) {
-    code_.emit(Op::NoteCall, {context_});
-    code_.append_word(add_probe(probe(ProbeEffect::None)));
-  }
+  // Object's constructor is not called, unless a trace is to show its constant being resolved.
+  const bool is_base = member.name == "<init>" && member.descriptor == "()V" && owner == name_of(KnownClass::Object);
+  if (is_base && !is_stepped_) return translate();
+  code_.emit(Op::NoteCall, {context_});
+  code_.append_word(add_probe(probe(ProbeEffect::None)));
+  if (is_base) return stack_.emit_call(Op::InvokeSpecial, code_.add_site(index), 1, BasicType::Void);
   translate();
   const ProbeEffect effect = effect_of_calling(owner, member.name);
   if (effect != ProbeEffect::None) emit(Op::ProbeObject, probe(effect), {stack_.in_register(0)});

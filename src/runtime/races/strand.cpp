@@ -45,6 +45,7 @@ struct Lanes {
   Strand* sleeper = nullptr;
   bool has_had_strand = false;
   bool has_warned = false;
+  bool is_retired = false;
 };
 
 Lanes* lanes = nullptr;
@@ -184,12 +185,19 @@ Lane lane_count() { return load_acquire(used_lanes); }
 void wake() {
   if (is_awake()) return;
   const Locked locked(lanes->lock);
+  if (lanes->is_retired) return;
   store_relaxed(heap_observer.allocated, note_allocation);
   store_relaxed(heap_observer.moved, move_shadow);
   if (Strand* sleeper = std::exchange(lanes->sleeper, nullptr)) {
     store_relaxed(sleeper->epoch, Stamp::epoch_of(sleeper->lane, sleeper->clock[sleeper->lane]));
   }
   store_release(has_woken, true);
+}
+
+void retire() {
+  const Locked locked(lanes->lock);
+  lanes->is_retired = true;
+  store_relaxed(has_woken, false);
 }
 
 Strand* begin_strand(Thread& thread, Strand* parent) {

@@ -95,6 +95,8 @@ inline Strand& strand_of(Thread& thread) { return *thread.details->strand; }
 inline constinit bool has_woken = false;
 inline bool is_awake() { return load_relaxed(has_woken); }
 void wake();
+// Nobody needs the clocks any more.
+void retire();
 
 [[nodiscard]] bool reserve_memory();
 

@@ -152,32 +152,36 @@ void Objects::read_contents(Entry& entry) {
   entry.children = std::move(children);
 }
 
-uint64_t Objects::watch(const std::vector<Number>& roots) {
+void Objects::refresh(Number number) {
+  Entry& entry = entries_[number];
+  Object* object = entry.root->object;
+  const std::string_view bytes(reinterpret_cast<const char*>(object), shown_bytes(object));
+  // A lock's owner and a class's state lie outside the object.
+  const bool is_in_flux = object->lock_state() != LockState::Unlocked ||
+                          (object->klass()->shape == Shape::Mirror && !class_of_mirror(object)->is_initialized());
+  if (!std::exchange(entry.is_in_flux, is_in_flux) && !is_in_flux && bytes == entry.bytes) return;
+  entry.bytes = bytes;
+  read_header(entry);
+  read_contents(entry);
+  entry.hash = std::hash<std::string>()(List::of(number, entry.header, entry.contents).json());
+}
+
+uint64_t Objects::watch(const std::vector<Number>& first, const std::vector<Number>& rest) {
   ++watch_count_;
   watched_.clear();
-  const auto reach = [&](Number number) {
-    if (object_of(number) == nullptr || watched_.size() == kMostWatched) return;
-    if (std::exchange(entries_[number].last_watch, watch_count_) != watch_count_) watched_.push_back(number);
-  };
-  std::ranges::for_each(roots, reach);
   uint64_t hash = 0;
-  for (size_t next = 0; next < watched_.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows.
-    Entry& entry = entries_[watched_[next]];
-    Object* object = entry.root->object;
-    const std::string_view bytes(reinterpret_cast<const char*>(object), shown_bytes(object));
-    const Class& klass = *object->klass();
-    // A lock's owner and a class's state lie outside the object.
-    const bool was_in_flux = std::exchange(
-        entry.is_in_flux, object->lock_state() != LockState::Unlocked ||
-                              (klass.shape == Shape::Mirror && !class_of_mirror(object)->is_initialized()));
-    if (bytes != entry.bytes || was_in_flux || entry.is_in_flux) {
-      entry.bytes = bytes;
-      read_header(entry);
-      read_contents(entry);
-      entry.hash = std::hash<std::string>()(List::of(watched_[next], entry.header, entry.contents).json());
+  size_t next = 0;
+  for (const auto& [roots, most] : {std::pair(&first, kMostWatched * 2 / 3), {&rest, kMostWatched}}) {
+    const auto reach = [&](Number number) {
+      if (object_of(number) == nullptr || watched_.size() == most) return;
+      if (std::exchange(entries_[number].last_watch, watch_count_) != watch_count_) watched_.push_back(number);
+    };
+    std::ranges::for_each(*roots, reach);
+    for (; next < watched_.size(); ++next) {
+      refresh(watched_[next]);
+      hash += entries_[watched_[next]].hash;
+      std::ranges::for_each(entries_[watched_[next]].children, reach);
     }
-    hash += entry.hash;
-    std::ranges::for_each(entry.children, reach);
   }
   return hash;
 }

@@ -24,7 +24,7 @@ class Objects {
   std::string describe_at(BasicType type, Object* object, size_t offset, std::vector<Number>& named);
 
   // Looks again at the objects nearest to these, whoever may have changed them. Gives a hash of all that it has seen.
-  uint64_t watch(const std::vector<Number>& roots);
+  uint64_t watch(const std::vector<Number>& first, const std::vector<Number>& rest);
   // Records what watch() has found since the last call.
   void record_changes();
 
@@ -49,6 +49,7 @@ class Objects {
 
   void read_header(Entry& entry);
   void read_contents(Entry& entry);
+  void refresh(Number number);
   void record(Number number);
 
   Records& records_;

@@ -5,6 +5,7 @@
 #include "gc/object_layout.h"
 #include "gc/observer.h"
 #include "gc/root_set.h"
+#include "runtime/classes/loaders.h"
 #include "runtime/probes/steps.h"
 #include "runtime/threads/java_threads.h"
 #include "runtime/threads/threads.h"
@@ -31,6 +32,16 @@ std::string name_of_slot(Object* object, uint32_t offset) {
     }
   }
   return "a field of the VM's";
+}
+
+// The snapshot's mirrors are on no owner's list, as they never move.
+void visit_class_roots(RootVisitor visit) {
+  for (Owner* owner = all_owners; owner != nullptr; owner = owner->next) {
+    gc::for_each_root_of(*owner, [&](Root& root) { visit(root.object); });
+  }
+  for_each_class([&](Class& klass) {
+    if (heap::space_of(klass.mirror.object) == HeapSpace::Image) visit(klass.mirror.object);
+  });
 }
 
 // Breadth first, through the real heap.
@@ -94,9 +105,7 @@ class Search {
     names_.emplace_back("a thread, or a lock that it holds");
     heap_host().visit_thread_roots(reach_root);
     names_.emplace_back("a loaded class or its constants");
-    for (Owner* owner = all_owners; owner != nullptr; owner = owner->next) {
-      gc::for_each_root_of(*owner, [&](Root& root) { reach_root(root.object); });
-    }
+    visit_class_roots(reach_root);
     names_.emplace_back("a global reference of the VM or of native code");
     gc::for_each_global_root(Strength::Strong, [&](Root& root) { reach_root(root.object); });
   }
@@ -155,9 +164,7 @@ void record_roots(Records& records, MethodArea& area, Objects& objects, Function
   size_t of_classes = 0;
   size_t global = 0;
   heap_host().visit_thread_roots([&](Object*& object) { of_threads += object != nullptr ? 1 : 0; });
-  for (Owner* owner = all_owners; owner != nullptr; owner = owner->next) {
-    gc::for_each_root_of(*owner, [&](Root& root) { of_classes += root.object != nullptr ? 1 : 0; });
-  }
+  visit_class_roots([&](Object*& object) { of_classes += object != nullptr ? 1 : 0; });
   gc::for_each_global_root(Strength::Strong, [&](Root&) { ++global; });
   records.add("roots", listed, List::of(in_frames - listed_count, of_threads - in_frames, of_classes, global));
 }

@@ -1,4 +1,4 @@
-// The recording is a list of JSON arrays, one a line, each starting with its kind. tool/trace/recording.js has them
+// The recording is a list of JSON arrays, one a line, each starting with its kind. tool/trace/recording.d.ts has them
 // all.
 #pragma once
 

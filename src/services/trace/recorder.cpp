@@ -89,7 +89,8 @@ class Recorder {
     held_.push_back({&first_step, !method.has(kDontInline) && !method.is(kNative)});
     if (held_.back().was_inlinable) method.annotations |= kDontInline;
     store_release(method.countdown, Method::kNotCounting);
-    if (matches_method_pattern(options.TraceFrom, method.holder->name(), method.name())) store_relaxed(has_begun, true);
+    if (!method.is(kNative) && matches_method_pattern(options.TraceFrom, method.holder->name(), method.name()))
+      store_relaxed(has_begun, true);
   }
 
   [[nodiscard]] bool must_wait(const Thread& thread) const {
@@ -225,13 +226,13 @@ class Recorder {
   }
 
   uint64_t watch(const ThreadEntry* first) {
-    std::vector<Number> roots;
-    if (first != nullptr) first->stack.add_references(roots);
-    roots.insert(roots.end(), mirrors_.begin(), mirrors_.end());
+    std::vector<Number> own;
+    if (first != nullptr) first->stack.add_references(own);
+    std::vector<Number> rest = mirrors_;
     for (const ThreadEntry& entry : threads_) {
-      if (&entry != first && entry.is_alive()) entry.stack.add_references(roots);
+      if (&entry != first && entry.is_alive()) entry.stack.add_references(first != nullptr ? rest : own);
     }
-    return objects_.watch(roots);
+    return objects_.watch(own, rest);
   }
 
   void record_state(ThreadEntry& entry, const Probe& step) {
@@ -290,6 +291,7 @@ class Recorder {
     file_ = {};
     turn_holder_ = nullptr;
     objects_.forget_all();
+    if (!options.DetectRaces) races::retire();
     for (const HeldMethod& held : held_) {
       if (!held.step->is_loaded()) continue;
       if (held.was_inlinable) held.step->method->annotations &= ~kDontInline;
@@ -352,13 +354,13 @@ bool is_stepped(const Method& method) {
 }
 
 void take_step(Thread& thread, InterpreterFrame& frame, Probe& step) {
-  if (frame.method->is(kNative)) {
-    const Method* caller = frame.caller()->method;
-    if (caller == nullptr || caller->is(kNative) || !is_stepped(*caller)) return;
-  }
   if (step.bytecode_index == 0 && !load_relaxed(step.has_run)) {
     const Locked locked(recorder->lock);
     if (is_recording) recorder->hold(step);
+  }
+  if (frame.method->is(kNative)) {
+    const Method* caller = frame.caller()->method;
+    if (caller == nullptr || caller->is(kNative) || !is_stepped(*caller)) return;
   }
   if (!load_relaxed(recorder->has_begun)) return;
   for (bool is_done = false; !is_done;) {

@@ -1,0 +1,67 @@
+"""-XX:+DetectRaces, on the programs in races/."""
+
+import re
+
+from harness.cases import TESTS
+from harness.processes import Outcome
+from harness.sessions import Session, expect
+
+_RACES = sorted(
+    [f"Racy.{field}" for field in "stop count afterPrinting afterInitializing underOtherLocks afterMoving small".split()]
+    + [f"Racy.{field}" for field in "besideVolatile readByUnjoined whenCompiled inPool".split()]
+    + ["double[] element 3"]
+)
+_EAGER = ["-Xbatch", "-XX:CompileThreshold=50", "-XX:OptimizeThreshold=200"]
+
+
+def _compile(session: Session, name: str) -> None:
+    session.run("javac", "-nowarn", "-d", ".", str(TESTS / "launcher/races" / f"{name}.java")).require_success()
+
+
+def _reported(outcome: Outcome) -> list[str]:
+    expect(outcome, 0)
+    return sorted(re.findall(r"^Data race on (.*)", outcome.stderr, re.MULTILINE))
+
+
+def test_each_race_is_reported_once(session: Session) -> None:
+    _compile(session, "Racy")
+    for options in ([], ["-Xint"], _EAGER, ["-Xshare:off"], ["-XX:+UseParallelGC"], ["-XX:+UseG1GC"], ["-XX:+UseConcMarkSweepGC"]):
+        outcome = session.run("java", "-XX:+DetectRaces", *options, "Racy")
+        assert _reported(outcome) == _RACES, f"{options}\n{outcome.describe()}"
+
+
+def test_a_report_has_both_stacks(session: Session) -> None:
+    errors = session.run("java", "-XX:+DetectRaces", str(TESTS / "launcher/races/Racy.java")).stderr
+    report = re.search(r"^Data race on Racy.count\n(?:[ \t].*\n)+", errors, re.MULTILINE)
+    assert report is not None, errors
+    stacks = {
+        thread: re.findall(r"\tat ([\w.]+)", frames)
+        for thread, frames in re.findall(r'by thread "(\w+)"\n((?:\t.*\n)+)', report[0])
+    }
+    assert stacks == {
+        "late": ["Racy.increment", "java.lang.Thread.run"],
+        "early": ["Racy.increment", *["Racy.descend"] * 3, "Racy.lambda", "java.lang.Thread.run"],
+    }, errors
+    assert "\tat Racy.increment(Racy.java:40)\n" in report[0], errors
+
+
+def test_correct_programs_get_no_report(session: Session) -> None:
+    _compile(session, "Correct")
+    for options in (
+        [],
+        ["-Drounds=300", *_EAGER, "-XX:+UseG1GC"],
+        ["-Drounds=100", "-Xint", "-XX:+UseBiasedLocking", "-XX:+StressGC", "-XX:StressRate=2000"],
+    ):
+        outcome = session.run("java", "-XX:+DetectRaces", *options, "Correct")
+        assert (outcome.stdout, outcome.stderr) == ("failures: []\n", ""), f"{options}\n{outcome.describe()}"
+
+
+def test_stored_code_is_neither_used_nor_saved(session: Session) -> None:
+    source = (TESTS / "launcher/races/Racy.java").read_text()
+    session.write("Racy.java", source.replace("while (!stop) {}", "while (!stop) Thread.yield();"))
+    session.run("javac", "Racy.java").require_success()
+    for _ in range(2):
+        expect(session.run("java", "-XX:CacheFile=kept", "Racy"), 0)
+    kept = (session.directory / "kept").read_bytes()
+    assert _reported(session.run("java", "-XX:CacheFile=kept", "-XX:+DetectRaces", "Racy")) == _RACES
+    assert (session.directory / "kept").read_bytes() == kept
