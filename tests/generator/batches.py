@@ -30,6 +30,7 @@ FLAGS = {
     "stress-gc": [*MODES["full"], *MODES["stress-gc"], "-XX:StressRate=300"],
     "stress-deopt": [*_EARLY, *MODES["stress-deopt"], "-XX:StressRate=50"],
     "biased": [*MODES["full"], "-XX:+UseBiasedLocking"],
+    "probes": [*MODES["full"], "-XX:+DetectRaces", "-XX:TraceFile=/dev/null", "-XX:TraceSteps=3000"],
     "cached": MODES["full"],
 }
 _HOTSPOT_FLAGS = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]

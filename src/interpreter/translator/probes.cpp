@@ -107,6 +107,11 @@ void Probes::step(uint32_t bytecode_index) {
   }
 }
 
+void Probes::note_call() {
+  code_.emit(Op::NoteCall, {context_});
+  code_.append_word(add_probe(probe(ProbeEffect::None)));
+}
+
 void Probes::after_lock(Register object) {
   if (trait_ != SyncTrait::MutedMonitors) emit_noted(Op::ProbeMonitor, probe(ProbeEffect::Lock, AfterLock), {object});
 }
@@ -176,8 +181,7 @@ void Probes::call(Bytecode code, uint16_t index, FunctionRef<void()> translate) 
   // Object's constructor is not called, unless a trace is to show its constant being resolved.
   const bool is_base = member.name == "<init>" && member.descriptor == "()V" && owner == name_of(KnownClass::Object);
   if (is_base && !is_stepped_) return translate();
-  code_.emit(Op::NoteCall, {context_});
-  code_.append_word(add_probe(probe(ProbeEffect::None)));
+  note_call();
   if (is_base) return stack_.emit_call(Op::InvokeSpecial, code_.add_site(index), 1, BasicType::Void);
   translate();
   const ProbeEffect effect = effect_of_calling(owner, member.name);

@@ -103,7 +103,10 @@ class Translator {
   }
 
   void call_native_body() {
-    if (probes_) probes_->step(0);
+    if (probes_) {
+      probes_->step(0);
+      probes_->note_call();  // It may call back.
+    }
     call_binding();
     emit_return();
   }

@@ -44,9 +44,10 @@ Strand& ensure_strand(Thread& thread) {
   return *strand;
 }
 
+// The newest entry is the native method's own, unless native code has no Java caller.
 bool is_joining(const Strand& strand) {
-  const Probe& call = probe_table[pointer_to<CallEntry>(strand.top & ~kMuted)[-1].call];
-  return call.holder_id == known(KnownClass::Thread)->id;
+  const CallEntry* native = pointer_to<CallEntry>(strand.top & ~kMuted) - 1;
+  return native->call != 0 && probe_table[native[-1].call].holder_id == known(KnownClass::Thread)->id;
 }
 
 }  // namespace

@@ -60,9 +60,9 @@ public class Racy {
         Racy racy = new Racy();
         inTurn(() -> {
             racy.afterPrinting++;
-            System.out.println("early " + Math.random() * 0);
+            System.out.printf("early %d%n", (int) Math.random());
         }, () -> {
-            System.out.println("late " + Math.random() * 0 + '!');
+            System.out.printf("late %d " + Math.random() * 0 + "%n", 1);
             racy.afterPrinting++;
         });
         inTurn(() -> racy.afterInitializing = racy.afterInitializing++ + Unrelated.value, () -> racy.afterInitializing++);
