@@ -155,7 +155,11 @@ Region Collector::take_pages_to_prepare() {
 
 Workers& Collector::employ_workers(size_t most, int64_t nanoseconds) {
   constexpr int64_t kLeastShare = 2'000'000;  // Waking a helper, and racing it for objects, must pay.
-  workers_.employ(composition_.has_fixed_workers ? most : std::min<size_t>(most, nanoseconds / kLeastShare));
+  if (composition_.has_fixed_workers) {
+    workers_.employ(most);
+  } else {
+    workers_.employ_unless_crowded(std::min<size_t>(most, nanoseconds / kLeastShare));
+  }
   return workers_;
 }
 

@@ -5,10 +5,21 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include <ctime>
+
 #include "base/log.h"
 #include "base/system.h"
 
 namespace dewar::gc {
+namespace {
+
+int64_t own_processor_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return (time.tv_sec * 1'000'000'000) + time.tv_nsec;
+}
+
+}  // namespace
 
 bool may_start_threads() {
   static const pid_t first_process = getpid();
@@ -26,9 +37,22 @@ void wait_for_change(uint32_t& word, uint32_t seen, uint32_t& sleepers) {
   fetch_add(sleepers, -1U);
 }
 
+void Workers::employ_unless_crowded(size_t count) {
+  constexpr int kMostSetbacks = 5;
+  if (elapsed_ != 0) {
+    setbacks_ = elapsed_ > 2 * busy_ ? std::min(setbacks_ + 1, kMostSetbacks) : 0;
+    turns_alone_ = setbacks_ >= 2 ? 2 << setbacks_ : 0;
+    elapsed_ = busy_ = 0;
+  }
+  employ(turns_alone_ != 0 ? 1 : count);
+  if (turns_alone_ != 0) --turns_alone_;
+}
+
 void Workers::run(FunctionRef<void(size_t)> task) {
   if (count_ == 1) return task(0);
   if (started_ < count_ && may_start_threads()) start_helpers();
+  elapsed_ -= monotonic_nanoseconds();
+  busy_ -= own_processor_time();
   task_ = &task;
   const auto seats = static_cast<uint32_t>(count_ - 1);
   store_release(attendance_, seats * kSeat);
@@ -39,6 +63,8 @@ void Workers::run(FunctionRef<void(size_t)> task) {
   for (; present != 0; present = load_acquire(attendance_)) {
     wait_for_change(attendance_, present, sleeping_callers_);
   }
+  busy_ += own_processor_time();
+  elapsed_ += monotonic_nanoseconds();
 }
 
 void Workers::for_each(size_t indices, FunctionRef<void(size_t)> task) {

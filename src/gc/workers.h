@@ -26,6 +26,9 @@ class Workers {
   [[nodiscard]] size_t count() const { return count_; }
   // For the tasks that follow.
   void employ(size_t count) { count_ = std::clamp<size_t>(count, 1, most_); }
+  // As employ(), but for a while with no helper once they have twice in a row kept the caller waiting, as they do on a
+  // crowded machine.
+  void employ_unless_crowded(size_t count);
   // Calls `task(0)`, and `task(n)` on each helper that arrives before that returns. Returns when all of these have.
   void run(FunctionRef<void(size_t worker)> task);
   // Calls `task` once for each index, in rising order of their starts.
@@ -41,6 +44,11 @@ class Workers {
   size_t most_;
   size_t count_;
   size_t started_ = 1;
+  int64_t elapsed_ =
+      0;  // In the shared tasks since the last choice; and the part for which the caller had a processor.
+  int64_t busy_ = 0;
+  int setbacks_ = 0;
+  int turns_alone_ = 0;
   const FunctionRef<void(size_t)>* task_ = nullptr;
   uint32_t round_ = 0;
   uint32_t attendance_ = 0;  // A kSeat for each helper that may still join, plus the number at work.
