@@ -215,6 +215,10 @@ void Collector::fit_young_generation(const Pause& pause) {
 
 void Collector::for_each_object(FunctionRef<void(Object*)> visit) {
   for_each_object_in(spaces_.image.used_region(), visit);
+  for_each_movable_object(visit);
+}
+
+void Collector::for_each_movable_object(FunctionRef<void(Object*)> visit) {
   old_.for_each_object(visit);
   for (const Space* space : spaces_.movable_spaces()) {
     if (space != &spaces_.old) for_each_object_in(space->used_region(), visit);
@@ -222,7 +226,7 @@ void Collector::for_each_object(FunctionRef<void(Object*)> visit) {
 }
 
 void Collector::verify(std::string_view when) {
-  verify_heap(host_, spaces_, [&](FunctionRef<void(Object*)> visit) { for_each_object(visit); }, when);
+  verify_heap(host_, spaces_, [&](FunctionRef<void(Object*)> visit) { for_each_movable_object(visit); }, when);
 }
 
 size_t Collector::committed() const {

@@ -142,6 +142,7 @@ class Collector {
     Space* space;
     size_t bytes;
   };
+  void for_each_movable_object(FunctionRef<void(Object*)> visit);
   void foresee_growth(const Pause& pause, size_t old_extent_before);
 
   std::array<Growth, 3> foreseen_{};

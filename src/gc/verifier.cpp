@@ -7,28 +7,44 @@
 #include "gc/young.h"
 
 namespace dewar::gc {
+namespace {
 
-void verify_heap(Host& host, const Generations& spaces, ObjectWalk for_each_object, std::string_view when) {
-  const Region whole = spaces.whole_region();
-  static const MarkBitmap starts = [&] {
-    MarkBitmap bitmap;
-    CHECK(bitmap.reserve(whole));
-    return bitmap;
-  }();
+// The image is large beside a small program's heap, and seldom changes off its dirty cards.
+constexpr uint64_t kChecksPerWholeImage = 16;
+
+MarkBitmap bitmap_for(Region region) {
+  MarkBitmap bitmap;
+  CHECK(bitmap.reserve(region));
+  return bitmap;
+}
+
+void note_start(const MarkBitmap& starts, Object* object) {
+  __builtin_prefetch(pointer_to<char>(address_of(object) + kKiB));
+  CHECK((object->status & Object::kCollectorMask) == 0);
+  starts.add(address_of(object));
+}
+
+}  // namespace
+
+void verify_heap(Host& host, const Generations& spaces, ObjectWalk for_each_movable, std::string_view when) {
+  static const MarkBitmap starts = bitmap_for(spaces.movable_region());
+  static const MarkBitmap image_starts = bitmap_for(spaces.image.reserved());
+  static uint64_t checks = 0;
+  const Region image = spaces.image.used_region();
+  const Region movable = spaces.movable_region();
   const auto fail = [&](const std::string& place, const Object* value, std::string_view problem) {
     fatal(format("heap verification failed {}: {} holds {:#x}, {}", when, place, address_of(value), problem));
   };
   const auto is_valid = [&](const Object* value) {
     const uintptr_t address = address_of(value);
-    return value == nullptr || (whole.contains(address) && address % object_alignment == 0 && starts.has(address));
+    if (address % kWordSize != 0) return false;
+    return movable.contains(address) ? starts.has(address)
+                                     : value == nullptr || (image.contains(address) && image_starts.has(address));
   };
 
-  for_each_object([&](Object* object) {
-    __builtin_prefetch(pointer_to<char>(address_of(object) + kKiB));
-    CHECK((object->status & Object::kCollectorMask) == 0);
-    starts.add(address_of(object));
-  });
-  for_each_object([&](Object* object) {
+  if (checks == 0) for_each_object_in(image, [](Object* object) { note_start(image_starts, object); });
+  for_each_movable([](Object* object) { note_start(starts, object); });
+  const auto check_object = [&](Object* object) {
     __builtin_prefetch(pointer_to<char>(address_of(object) + kKiB));
     const Class& klass = *object->klass();
     const auto check = [&](HeapReference& slot) {
@@ -40,6 +56,12 @@ void verify_heap(Host& host, const Generations& spaces, ObjectWalk for_each_obje
            value, is_valid(value) ? "which is young, but the card is clean" : "which is no object");
     };
     visit_all_slots(object, klass, [&](Slots slots) { slots.for_each(check); });
+  };
+  for_each_movable(check_object);
+  if (checks++ % kChecksPerWholeImage == 0) for_each_object_in(image, check_object);
+  spaces.image.for_each_dirty_slot([&](const HeapReference& slot) {
+    if (!is_valid(expand(slot)))
+      fail(format("the image at {:#x}", address_of(&slot)), expand(slot), "which is no object");
   });
   const auto check_place = [&](Object*& value) {
     if (!is_valid(value)) fail(format("the root at {:#x}", address_of(&value)), value, "which is no object");
