@@ -26,7 +26,6 @@ struct Generations {
   }
   [[nodiscard]] Region young_region() const { return from(survivor_spaces_[0]); }
   [[nodiscard]] Region movable_region() const { return from(old); }
-  [[nodiscard]] Region whole_region() const { return from(image); }
   // In address order.
   [[nodiscard]] std::array<Space*, 4> movable_spaces() {
     return {&old, &survivor_spaces_.front(), &eden, &survivor_spaces_.back()};

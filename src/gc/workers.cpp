@@ -6,12 +6,15 @@
 #include <unistd.h>
 
 #include <ctime>
+#include <utility>
 
 #include "base/log.h"
 #include "base/system.h"
 
 namespace dewar::gc {
 namespace {
+
+int64_t spin_nanoseconds = 40'000;
 
 int64_t own_processor_time() {
   timespec time{};
@@ -27,8 +30,8 @@ bool may_start_threads() {
 }
 
 void wait_for_change(uint32_t& word, uint32_t seen, uint32_t& sleepers) {
-  constexpr int64_t kSpinNanoseconds = 40'000;
-  for (const int64_t deadline = monotonic_nanoseconds() + kSpinNanoseconds; monotonic_nanoseconds() < deadline;) {
+  for (const int64_t deadline = monotonic_nanoseconds() + load_relaxed(spin_nanoseconds);
+       monotonic_nanoseconds() < deadline;) {
     if (load_acquire(word) != seen) return;
     __builtin_ia32_pause();
   }
@@ -75,6 +78,8 @@ void Workers::for_each(size_t indices, FunctionRef<void(size_t)> task) {
 }
 
 void Workers::start_helpers() {
+  // Whoever spun would hold the processor of the thread that it waits for.
+  if (std::cmp_greater(count_, available_processors())) store_relaxed(spin_nanoseconds, 0);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
