@@ -296,6 +296,16 @@ def test_a_subclass_appears(session: Session) -> None:
         _require_line(runs.log("Hierarchy", "before"), "Hierarchy.sum", "refused by Assumption of Shape")
 
 
+def test_the_collector_changes(session: Session) -> None:
+    """Only G1 has a barrier of its own, and its code is kept beside the others'."""
+    with Runs(session) as runs:
+        program = ("-XX:-Inline", "Order", "first")
+        runs.log(*program)
+        _require_line(runs.log("-XX:+UseG1GC", *program), "Order.step", "installed", is_there=False)
+        for collector in ("Serial", "G1", "Parallel"):
+            _require_only_stored(runs.log(f"-XX:+Use{collector}GC", *program), "Order.step")
+
+
 def test_initialisation_keeps_its_order_and_its_values(session: Session) -> None:
     with Runs(session) as runs:
         first, later = (("-XX:-Inline", "Order", when) for when in ("first", "later"))
