@@ -139,7 +139,7 @@ inline constexpr std::string_view kHotSpotIntegers =
     "Tier4BackEdgeThreshold Tier4CompileThreshold Tier4InvocationThreshold Tier4LoadFeedback "
     "Tier4MinInvocationThreshold TieredCompileTaskTimeout TieredOldPercentage TieredRateUpdateMaxTime "
     "TieredRateUpdateMinTime TieredStopAtLevel TimerSlack TrackedInitializationLimit TypeProfileArgsLimit "
-    "TypeProfileMajorReceiverPercent TypeProfileParmsLimit TypeProfileWidth UnguardOnExecutionViolation UseAVX "
+    "TypeProfileMajorReceiverPercent TypeProfileParmsLimit TypeProfileWidth UnguardOnExecutionViolation "
     "UseBootstrapCallInfo UseSSE VMThreadPriority VMThreadStackSize ValueMapInitialSize ValueMapMaxLoopSize "
     "ValueSearchLimit VerifyArchivedFields VerifyGCLevel hashCode ";
 

@@ -96,7 +96,12 @@ void compile(Thread& thread, Method& method, uint32_t entry_pc) {
   const auto outcome = run_stages(thread, program, method, entry_pc);
   program_in_progress = nullptr;
   if (!outcome) {
-    // Code that it already has stays.
+    // Code that it already has stays, unless that would profile for ever.
+    const CompiledCode* present = find_code(method, entry_pc);
+    if (present != nullptr && present->effort == Effort::Profiling && wanted_effort(method) != Effort::Quick) {
+      want_effort(method, Effort::Quick);
+      compile(thread, method, entry_pc);
+    }
     add_trait(method, kExcluded);
     return report(method, entry_pc, start, [&] { return format("not compiled, as {}", outcome.error()); });
   }

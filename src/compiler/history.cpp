@@ -4,7 +4,6 @@
 #include <map>
 
 #include "base/mutex.h"
-#include "interpreter/register_code.h"
 
 namespace dewar::compiler {
 namespace {
@@ -12,8 +11,8 @@ namespace {
 struct Traps {
   Mutex lock;
   std::map<std::pair<const Method*, uint32_t>, uint32_t> masks GUARDED_BY(lock);
-  // By the method whose code trapped, and the address of the instruction, which may be an inlined one.
-  std::map<std::pair<const Method*, const Unit*>, uint32_t> own_masks GUARDED_BY(lock);
+  // The same, by the method whose code trapped as well.
+  std::map<std::tuple<const Method*, uint32_t, const Method*>, uint32_t> own_masks GUARDED_BY(lock);
 };
 
 Traps& traps() {
@@ -37,7 +36,8 @@ Effort wanted_effort(const Method& method) {
 void want_effort(Method& method, Effort effort) {
   if (effort != Effort::Quick) add_trait(method, kWantsProfile);
   if (effort == Effort::Full) return add_trait(method, kWantsFullEffort);
-  __atomic_fetch_and(&method.compiler_history, ~kWantsFullEffort, __ATOMIC_RELAXED);
+  const uint32_t unwanted = kWantsFullEffort | (effort == Effort::Quick ? kWantsProfile : 0U);
+  __atomic_fetch_and(&method.compiler_history, ~unwanted, __ATOMIC_RELAXED);
 }
 
 uint32_t increment(Method& method, Count count) {
@@ -56,7 +56,7 @@ void record_trap(const Method& root, Method& method, uint32_t pc, Trap trap) {
   record_traps(method, pc, bit_of(trap));
   Traps& table = traps();
   const Locked locked(table.lock);
-  table.own_masks[{&root, method.code->units() + pc}] |= bit_of(trap);
+  table.own_masks[{&method, pc, &root}] |= bit_of(trap);
 }
 
 void record_traps(Method& method, uint32_t pc, uint32_t mask) {
@@ -87,16 +87,18 @@ bool has_trapped_within(const Method& root, const Method& method, uint32_t pc, T
   if (!has_trait(method, kHasTraps)) return false;
   Traps& table = traps();
   const Locked locked(table.lock);
-  const auto found = table.own_masks.find({&root, method.code->units() + pc});
+  const auto found = table.own_masks.find({&method, pc, &root});
   return found != table.own_masks.end() && (found->second & bit_of(trap)) != 0;
 }
 
 void forget_traps(FunctionRef<bool(const Class&)> is_dead) {
   Traps& table = traps();
   const Locked locked(table.lock);
-  const auto is_of_dead_class = [&](const auto& entry) { return is_dead(*entry.first.first->holder); };
+  const auto is_of_dead_class = [&](const auto& entry) { return is_dead(*std::get<0>(entry.first)->holder); };
   std::erase_if(table.masks, is_of_dead_class);
-  std::erase_if(table.own_masks, is_of_dead_class);
+  std::erase_if(table.own_masks, [&](const auto& entry) {
+    return is_of_dead_class(entry) || is_dead(*std::get<2>(entry.first)->holder);
+  });
 }
 
 }  // namespace dewar::compiler

@@ -101,6 +101,8 @@ bool note_heat(Thread& thread, CompiledCode& code) {
   if (has_trait(method, kExcluded)) return false;
   if (code.effort == Effort::Full) {
     if (code.overflows < kOverflowsOfFullCode && ++code.overflows < kOverflowsOfFullCode) return false;
+    // Profiling code must not be left with no room for what follows it.
+    if (used_code_bytes() > options.ReservedCodeCacheSize / 4 * 3) return false;
     if (!exchange(code.is_stale, true)) {
       increment(method, Count::Refinements);
       want_effort(method, Effort::Profiling);

@@ -25,13 +25,6 @@ enum class Shape : uint8_t {
 
 enum class ClassState : uint8_t { Loaded, Linked, Initializing, Failed, Initialized };
 
-// Where its class file came from.
-enum class ClassOrigin : uint8_t {
-  Generated,  // Or not known. The program may have put its own data there.
-  File,
-  Archive,  // A jar or the module image, which nobody writes while the program runs.
-};
-
 // Adjacent reference fields.
 struct ReferenceRun {
   uint32_t offset;
@@ -87,13 +80,13 @@ struct alignas(8) Class {
   uint32_t initializing_thread = 0;
   Near<Root> failure;  // Why linking or initialisation failed.
   bool is_hidden = false;
-  bool is_trusted = false;    // Its VM annotations count.
-  bool skips_checks = false;  // A reflection accessor: not verified, and may access anything.
-  bool is_from_path = false;  // Of the bootstrap loader, but from -Xbootclasspath/a or --patch-module.
+  bool is_trusted = false;     // Its VM annotations count.
+  bool skips_checks = false;   // A reflection accessor: not verified, and may access anything.
+  bool is_from_path = false;   // Of the bootstrap loader, but from -Xbootclasspath/a or --patch-module.
+  bool is_from_image = false;  // As the JDK's module image has it, which nobody writes while the program runs.
   bool is_cloneable = false;
   bool has_default_methods = false;  // Declared here or by a superinterface.
   uint8_t bias_revocations = 0;
-  ClassOrigin origin = ClassOrigin::Generated;
   uint32_t defined_at = 0;  // See runtime/classes/timeline.h.
   uint32_t initialized_at = 0;
   mutable int32_t modifiers = -1;  // As reflection gives them, once asked for.

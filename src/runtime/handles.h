@@ -7,12 +7,11 @@
 namespace dewar {
 
 // A handle is the address of a slot that holds the object; its low two bits tell local, global and weak apart.
-inline constexpr uintptr_t kHandleKindMask = 3;  // They are 0 for a local one.
+inline constexpr uintptr_t kGlobalHandle = 1, kWeakHandle = 2, kHandleKindMask = 3;
 inline Object* object_of_handle(uintptr_t handle) {
-  constexpr uintptr_t kWeak = 2;
   if (handle == 0) return nullptr;
   Object* object = *pointer_to<Object*>(handle & ~kHandleKindMask);
-  return (handle & kWeak) != 0 ? strengthen(object) : object;
+  return (handle & kWeakHandle) != 0 ? strengthen(object) : object;
 }
 
 // The innermost frame of local references; it lies in Thread::jni_state. A call into native code starts one that is

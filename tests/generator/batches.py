@@ -31,6 +31,7 @@ FLAGS = {
     "stress-deopt": [*_EARLY, *MODES["stress-deopt"], "-XX:StressRate=50"],
     "biased": [*MODES["full"], "-XX:+UseBiasedLocking"],
     "probes": [*MODES["full"], "-XX:+DetectRaces", "-XX:TraceFile=/dev/null", "-XX:TraceSteps=3000"],
+    "marking": [*MODES["full"], *MODES["stress-gc"], "-XX:StressRate=300", "-XX:+UseG1GC"],
     "cached": MODES["full"],
 }
 _HOTSPOT_FLAGS = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]

@@ -108,7 +108,8 @@ def test_a_jar_that_was_gone_at_one_save_is_stored_by_a_later_one(session: Sessi
 
 def test_options_differ(session: Session) -> None:
     with Cached(session) as cached:
-        for options in ("", "-ea", "-da", "-Xmx8m", "-Xmx20g", "-Xint", "-esa", "-XX:+UseBiasedLocking", ""):
+        collectors = [f"-XX:+Use{name}GC" for name in ("G1", "Serial", "ConcMarkSweep", "Parallel")]
+        for options in ("", "-ea", "-da", "-Xmx8m", "-Xmx20g", "-Xint", "-esa", "-XX:+UseBiasedLocking", *collectors, ""):
             cached.warm(*options.split(), *cached.APP)
 
 

@@ -376,3 +376,24 @@ def test_full_code_is_stored_and_gives_way_when_it_stays_hot(session: Session) -
         _require_line(log, "Hot.main", "stored full code installed")
         _require_line(log, "Hot.main", r": (profiling|full), ", is_there=False)
         _require_line(runs.log("Hot", "30000000"), "Hot.main", r": full, ")
+
+
+def test_vector_code_is_stored_and_needs_its_processor(session: Session) -> None:
+    session.write(
+        "Sums.java",
+        """public class Sums {
+            static void add(int[] sums) { for (int i = 0; i < sums.length; i++) sums[i] += 3; }
+            public static void main(String[] arguments) {
+                int[] sums = new int[40];
+                for (int i = 0; i < 30_000; i++) add(sums);
+                System.out.println(sums[39]);
+            }
+        }""",
+    )
+    session.hotspot("javac", "Sums.java")
+    with Runs(session) as runs:
+        for _ in range(3):
+            log = runs.log("-XX:-Inline", "Sums", path=".")
+        _require_line(log, "Sums.add", "stored full code installed")
+        log = runs.log("-XX:-Inline", "-XX:UseAVX=0", "Sums", path=".")
+        _require_line(log, "Sums.add", "stored full code installed", is_there=False)

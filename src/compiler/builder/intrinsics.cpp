@@ -195,7 +195,7 @@ Result put_char(Builder& builder, const Method& /*method*/, Arguments arguments)
 Result refers_to(Builder& builder, const Method& /*method*/, Arguments arguments) {
   Node* referent = builder.append(builder.new_access(Opcode::Load, BasicType::Reference, {arguments[0]},
                                                      offset_of(KnownField::Reference_referent)));
-  referent->flags = kUnaliased | kNoCardMark;  // It is only compared, so it needs no shading.
+  referent->flags = kUnaliased | kUnshaded;
   return builder.boolean({Predicate::Equal, referent, arguments[1]});
 }
 

@@ -124,7 +124,7 @@ std::optional<bool> Editor::decide_comparison(Check& check, Type left, Type righ
     return decide(check);
   }
   if (positive(predicate) != Equal) return std::nullopt;
-  if (operand->is(Opcode::Boolean)) {
+  if (operand->is(Opcode::Boolean) && !operand->inputs[0]->has(kUnshaded) && !operand->inputs[1]->has(kUnshaded)) {
     check = predicate == Equal ? !Check::of(*operand) : Check::of(*operand);
     return decide(check);
   }

@@ -102,6 +102,7 @@ enum NodeFlag : uint16_t {
   kArrayLength = 1 << 9,    // A load of one.
   kFaultsOnNull = 1 << 10,  // A null check that is made by touching the object.
   kAnyAccess = 1 << 11,     // A CallInterface that invokevirtual makes, which may select a method that is not public.
+  kUnshaded = 1 << 12,      // A load of a referent that marking does not hear of, so it must not outlive a safepoint.
 };
 
 // Accesses in different classes never overlap. Arrays have one for each element type; fields share the rest.

@@ -11,6 +11,9 @@ namespace {
 // Bounds the time from one poll to the next.
 constexpr int64_t kRoundsInStrip = 2048;
 
+// The nodes that run once a strip: the poll, and the slow count of code that may be refined.
+size_t preamble_of(const Block& header) { return header.nodes[1]->is(Opcode::Heat) ? 2 : 1; }
+
 }  // namespace
 
 std::optional<FastLane> FastLane::of(Editor& editor, const Loop& loop) {
@@ -21,7 +24,7 @@ std::optional<FastLane> FastLane::of(Editor& editor, const Loop& loop) {
   if (!counted || counted->test != loop.header || loop.defines(counted->limit)) return std::nullopt;
   FastLane lane(editor, *counted);
   for (const Block* block : {loop.header, loop.last}) {
-    for (Node* node : std::span(block->nodes).subspan(block == loop.header ? 1 : 0)) {
+    for (Node* node : std::span(block->nodes).subspan(block == loop.header ? preamble_of(*block) : 0)) {
       if (node->does(kSafepoint | kCalls) && !node->is(Opcode::MonitorEnter)) return std::nullopt;
       if (!node->does(kEnds)) lane.body.push_back(node);
     }
@@ -56,7 +59,7 @@ void FastLane::open(int64_t turns, std::span<const std::pair<Node*, Node*>> must
     stop = narrow(stop);
   }
   frequency_ = header->frequency / static_cast<float>(turns);
-  old_body_ = graph.split(header, 1);
+  old_body_ = graph.split(header, preamble_of(*header));
   old_body_->frequency = header->frequency = counted.stay->frequency =
       std::min(header->frequency, entries * static_cast<float>(turns + 1) / 2);
   editor_.block = header;

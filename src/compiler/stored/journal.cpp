@@ -31,8 +31,7 @@ uint32_t place_of_text(const ClassImage& image, std::string_view text) {
 }  // namespace
 
 bool Journal::can_load(const Class& klass) const {
-  return klass.origin == ClassOrigin::Archive && klass.loader->kind <= last_loader_to_ask(root_, effort_) &&
-         !is_generated(klass);
+  return klass.is_from_image && klass.loader->kind <= last_loader_to_ask(root_, effort_) && !is_generated(klass);
 }
 
 bool Journal::can_load_through(const Class& from, const Class& klass) const {

@@ -30,7 +30,7 @@ bool is_public_value(const Field& field, int64_t bits) {
   // These are drawn at random in each run, so code that had folded one would seldom fit again.
   if (holder.name() == "java/util/ImmutableCollections") return false;
   if (field.type == BasicType::Boolean) return true;
-  if (holder.loader != bootstrap_loader() || holder.origin != ClassOrigin::Archive) return false;
+  if (holder.loader != bootstrap_loader() || !holder.is_from_image) return false;
   if (field.is(kStatic)) return is_within(bits, kLibrarySettingLimit);
   return describes_members(holder) || (&holder == known(KnownClass::String) && field.name() == "coder");
 }

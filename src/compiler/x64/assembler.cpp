@@ -5,6 +5,8 @@
 
 #include <cstring>
 
+#include "base/options.h"
+
 namespace dewar::compiler {
 
 bool processor_has(CpuFeature feature) {
@@ -18,9 +20,9 @@ bool processor_has(CpuFeature feature) {
     case CpuFeature::LeadingZeros: return has_leading_zeros;
     case CpuFeature::TrailingZeros: return __builtin_cpu_supports("bmi");
     case CpuFeature::Shifts: return __builtin_cpu_supports("bmi2");
-    case CpuFeature::Vectors: return __builtin_cpu_supports("avx2");
+    case CpuFeature::Vectors: return options.UseAVX >= 2 && __builtin_cpu_supports("avx2");
     // Processors with AVX-512 but not this extension slow their clock for it.
-    case CpuFeature::LongVectors: return __builtin_cpu_supports("avx512vbmi2");
+    case CpuFeature::LongVectors: return options.UseAVX >= 3 && __builtin_cpu_supports("avx512vbmi2");
     case CpuFeature::FusedMultiplyAdd: return __builtin_cpu_supports("fma");
   }
   return false;

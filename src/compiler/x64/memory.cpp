@@ -44,7 +44,7 @@ void Emitter::emit_load() {
     case BasicType::Reference:
       mov(out64().cvt32(), dword[from]);
       // Any load of a referent is unaliased.
-      if (node().has(kUnaliased) && !node().has(kNoCardMark)) emit_shading([this] { mov(r10d, out64().cvt32()); });
+      if (node().has(kUnaliased) && !node().has(kUnshaded)) emit_shading([this] { mov(r10d, out64().cvt32()); });
       return shl(out(), reference_shift);
     default: return mov(out(), ptr[from]);
   }

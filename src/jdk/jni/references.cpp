@@ -34,8 +34,7 @@ jobject new_local(Thread& thread, Object* object) {
 namespace jni {
 namespace {
 
-constexpr uintptr_t kTagMask = 3;
-constexpr uintptr_t tag_of(Strength strength) { return strength == Strength::Strong ? 1 : 2; }
+constexpr uintptr_t tag_of(Strength strength) { return strength == Strength::Strong ? kGlobalHandle : kWeakHandle; }
 static_assert(offsetof(Root, object) == 0, "object_of() reads a global reference as it does a local one");
 
 void delete_local(JNIEnv* env, jobject handle) {
@@ -97,14 +96,14 @@ jobject new_global(JNIEnv* env, jobject handle) {
 
 template <Strength Kind>
 void delete_global(JNIEnv* env, jobject handle) {
-  if ((address_of(handle) & kTagMask) != tag_of(Kind)) return;
+  if ((address_of(handle) & kHandleKindMask) != tag_of(Kind)) return;
   const RunningRegion running(thread_of(env));
-  delete_global_root(pointer_to<Root>(address_of(handle) & ~kTagMask), Kind);
+  delete_global_root(pointer_to<Root>(address_of(handle) & ~kHandleKindMask), Kind);
 }
 
 jobjectRefType reference_type(JNIEnv* /*env*/, jobject handle) {
   if (handle == nullptr) return JNIInvalidRefType;
-  switch (address_of(handle) & kTagMask) {
+  switch (address_of(handle) & kHandleKindMask) {
     case 0: return JNILocalRefType;
     case tag_of(Strength::Strong): return JNIGlobalRefType;
     case tag_of(Strength::Weak): return JNIWeakGlobalRefType;

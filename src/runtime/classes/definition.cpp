@@ -157,21 +157,17 @@ class Definer {
     draft_.owner = &loader_;
     draft_.package = package_for(loader_, package);
     draft_.is_hidden = definition_.is_hidden;
-    draft_.origin = class_origin();
+    draft_.is_from_image = is_from_image();
     draft_.is_from_path = is_from_path();
     draft_.is_trusted = definition_.is_trusted || loader_.is_privileged();
     return {};
   }
 
   // A loader names its source by the URL of its protection domain.
-  [[nodiscard]] ClassOrigin class_origin() const {
-    if (transformed_.is_changed) return ClassOrigin::Generated;
-    if (origin_ != Origin::Program) return origin_ == Origin::ModuleImage ? ClassOrigin::Archive : ClassOrigin::File;
-    const std::string_view source = definition_.source;
-    if (definition_.lookup != nullptr) return ClassOrigin::Generated;
-    if (source.starts_with("jrt:") || source.starts_with("jar:")) return ClassOrigin::Archive;
-    if (!source.starts_with("file:")) return ClassOrigin::Generated;
-    return source.ends_with(".jar") ? ClassOrigin::Archive : ClassOrigin::File;
+  [[nodiscard]] bool is_from_image() const {
+    if (transformed_.is_changed) return false;
+    if (origin_ != Origin::Program) return origin_ == Origin::ModuleImage;
+    return definition_.lookup == nullptr && definition_.source.starts_with("jrt:");
   }
 
   Throws<void> create_mirror(Class& klass) {

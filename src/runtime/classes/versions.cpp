@@ -101,7 +101,7 @@ Class* build_version(Class& original, const ClassImage& image) {
   version.first_subclass = version.next_sibling = version.next_in_owner = nullptr;
   version.resolutions = nullptr;
   version.vtable_length = version.dependents = version.compiler_notes = 0;
-  version.origin = ClassOrigin::Generated;
+  version.is_from_image = false;
   version.mirror = {.object = mirror_of(&original)};
   adopt_root(*original.owner, version.mirror);
   version.methods = arena.make_span<Method>(original.methods.size());

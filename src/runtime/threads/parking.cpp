@@ -14,10 +14,18 @@
 
 namespace dewar {
 
-// It extends Object.
-bool is_ownable_synchronizer(const Object* object) {
-  const Class* base = object != nullptr ? object->klass()->display[1].get() : nullptr;
-  return base != nullptr && base->name() == "java/util/concurrent/locks/AbstractOwnableSynchronizer";
+Object* exclusive_owner_of(Object* object) {
+  const Class* base = object != nullptr ? object->klass()->display[1].get() : nullptr;  // The one that extends Object.
+  if (base == nullptr || base->name() != "java/util/concurrent/locks/AbstractOwnableSynchronizer") return nullptr;
+  return get_reference(object, base->find_field("exclusiveOwnerThread")->offset);
+}
+
+// Semaphores and latches never have an owner, and a busy lock is often between two.
+static bool is_lock(Object* blocker) {
+  static constinit thread_local const Class* last_lock_class = nullptr;
+  if (blocker == nullptr) return false;
+  if (blocker->klass() != last_lock_class && exclusive_owner_of(blocker) != nullptr) last_lock_class = blocker->klass();
+  return blocker->klass() == last_lock_class;
 }
 
 void park(Thread& thread, bool is_absolute, int64_t time) {
@@ -34,7 +42,7 @@ void park(Thread& thread, bool is_absolute, int64_t time) {
   }
   set_status(thread, time == 0 ? ThreadStatus::Parked : ThreadStatus::TimedParked);
   std::optional<LockWait> wait;
-  if (is_ownable_synchronizer(get_reference(thread.java_thread, KnownField::Thread_parkBlocker))) wait.emplace();
+  if (is_lock(get_reference(thread.java_thread, KnownField::Thread_parkBlocker))) wait.emplace();
   await(thread, details.permit, deadline, wait ? wait->spin() : Spin::IfItPays);
   set_status(thread, ThreadStatus::Runnable);
 }

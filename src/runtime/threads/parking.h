@@ -5,8 +5,8 @@
 
 namespace dewar {
 
-// Whether it is the heart of one of java.util.concurrent's locks. It may be null.
-bool is_ownable_synchronizer(const Object* object);
+// The java.lang.Thread that holds it, if it is the heart of one of java.util.concurrent's locks; or null.
+Object* exclusive_owner_of(Object* object);
 // `time` is milliseconds since the epoch if absolute; else nanoseconds, with 0 for no limit.
 void park(Thread& thread, bool is_absolute, int64_t time);
 // Does nothing to a thread that is not alive. Reaches no safepoint.

@@ -16,11 +16,6 @@
 namespace dewar {
 namespace {
 
-Object* exclusive_owner_of(Object* object) {
-  if (!is_ownable_synchronizer(object)) return nullptr;
-  return get_reference(object, object->klass()->display[1]->find_field("exclusiveOwnerThread")->offset);
-}
-
 bool is_parked(ThreadStatus status) { return status == ThreadStatus::Parked || status == ThreadStatus::TimedParked; }
 
 Thread* thread_awaited_by(Thread& thread, DeadlockKind kind) {

@@ -105,6 +105,18 @@ public class AllocationShapes {
         }
     }
 
+    // Four turns share one lock; the other is for the turns that are left over.
+    // ir in loop: 2 MonitorEnter
+    // ir in loop: 5 Store
+    static int lockedInTurns(int[] values) {
+        for (int i = 0; i < values.length; i++) {
+            synchronized (values) {
+                values[i] = i;
+            }
+        }
+        return values[7];
+    }
+
     // ir: 2 MonitorEnter
     static int lockedAroundCall(Point point) {
         point.add(1);
@@ -136,6 +148,7 @@ public class AllocationShapes {
         Warm.up("removed", i -> local(i) + nested(i) + changedInLoop(5) + smallArray(i) + locked(i) + boxed(i) + lambda(i));
         Warm.up("removed by profile", i -> iterator(points) + escapesOnUnseenPath(i));
         Warm.up("sunk", i -> escapesOnLeaving(50) + wantedAfterEscape(8));
+        Warm.up("locks in a loop", i -> lockedInTurns(new int[100]));
         Warm.up("merged locks", i -> lockedTwice(points.get(1)) + lockedWithin(points.get(1)) + lockedAroundCall(points.get(1)));
         Warm.up("kept", i -> lockedAndShared(points.get(0)) + stored(i) + passedWithin(i) + returnedBox(i).hashCode());
     }
