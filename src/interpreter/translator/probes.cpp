@@ -5,6 +5,7 @@
 
 #include "base/options.h"
 #include "interpreter/translator/operations.h"
+#include "runtime/classes/records.h"
 #include "runtime/probes/steps.h"
 #include "runtime/races/contexts.h"
 
@@ -83,7 +84,9 @@ void Probes::keeping(size_t inputs, size_t first, size_t count, FunctionRef<void
 
 void Probes::enter() {
   code_.emit(Op::EnterContext, {context_});
-  code_.append_word(is_own_ ? 0 : trait_ == SyncTrait::Muted ? races::kMuted : races::kInheritsMuting);
+  // A method reference of the program's counts as its code.
+  const bool is_heard = is_own_ || (method_.holder->is_hidden && !method_.holder->loader->is_privileged());
+  code_.append_word(is_heard ? 0 : trait_ == SyncTrait::Muted ? races::kMuted : races::kInheritsMuting);
   if (!is_own_) return emit(Op::ProbeStatic, probe(effect_of_entering(method_)), {});
   if (!method_.is(kStatic) && method_.name() != "<init>") return;
   Probe use = probe(ProbeEffect::UseClass);

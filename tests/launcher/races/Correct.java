@@ -267,6 +267,8 @@ public class Correct {
                 new LinkedTransferQueue<>(), new PriorityBlockingQueue<>(8, Comparator.comparingInt(box -> box.value)))) {
             handOver((box, round) -> queue.add(box), round -> queue.poll());
         }
+        Queue<Box> pooled = new ConcurrentLinkedQueue<>();
+        handOver((box, round) -> pooled.add(box), round -> ThreadLocal.withInitial(pooled::poll).get());
         SynchronousQueue<Box> meeting = new SynchronousQueue<>();
         together(repeated(() -> meeting.put(Box.of(1))), repeated(() -> meeting.take().value++));
         for (Map<Integer, Box> map : List.<Map<Integer, Box>>of(new ConcurrentHashMap<>(), new ConcurrentSkipListMap<>(),
