@@ -1,6 +1,7 @@
 // Every collector against a shadow model: several threads change one random graph while it is collected.
 #include <gtest/gtest.h>
 
+#include <cstdio>
 #include <unordered_map>
 
 #include "base/random.h"
@@ -199,13 +200,15 @@ COLLECTOR(G1, "-XX:+UseG1GC");
 void expect_failure_without(Barrier barrier, std::string_view flags) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto run = [&] {
+    run_graph(fresh_vm(flags), 2, Barrier::Whole);
+    std::fputs("the whole barrier holds\n", stderr);
     for (uint64_t seed = 2; seed <= 200; seed += 2) {
       Vm& vm = fresh_vm(flags);
       options.VerifyHeap = false;
       run_graph(vm, seed, barrier);
     }
   };
-  EXPECT_DEATH(run(), "");
+  EXPECT_DEATH(run(), "the whole barrier holds");
 }
 
 TEST(BarrierDeathTest, TheModelMissesTheCardMark) {
