@@ -8,6 +8,9 @@
 namespace dewar::gc {
 namespace {
 
+// Below this, a program is likely to be starting, and its other processors to be compiling.
+constexpr size_t kLargeHeap = 48 * kMiB;
+
 size_t choose_pretenured_size(const HeapLimits& limits) {
   if (limits.region_size != 0) return limits.region_size / 2;
   return options.PretenureSizeThreshold != 0 ? options.PretenureSizeThreshold : SIZE_MAX;
@@ -129,7 +132,6 @@ void Collector::make_way(const Pause& pause) {
 
 // A fresh page costs more than copying its worth of objects, so another processor takes the faults beforehand.
 void Collector::foresee_growth(const Pause& pause, size_t old_extent_before) {
-  constexpr size_t kLargeHeap = 48 * kMiB;
   foreseen_ = {};
   if (pause.cause != CollectionCause::Allocation || used() + eden_capacity_ < kLargeHeap ||
       !composition_.has_spare_processor)
@@ -154,11 +156,12 @@ Region Collector::take_pages_to_prepare() {
 }
 
 Workers& Collector::employ_workers(size_t most, int64_t nanoseconds) {
-  constexpr int64_t kLeastShare = 2'000'000;  // Waking a helper, and racing it for objects, must pay.
+  // Waking a helper, and racing it for objects, must pay.
+  const int64_t least_share = used() < kLargeHeap ? 2'000'000 : 350'000;
   if (composition_.has_fixed_workers) {
     workers_.employ(most);
   } else {
-    workers_.employ_unless_crowded(std::min<size_t>(most, nanoseconds / kLeastShare));
+    workers_.employ_unless_crowded(std::min<size_t>(most, nanoseconds / least_share));
   }
   return workers_;
 }

@@ -316,15 +316,17 @@ void Sizing::review_eden(int64_t now, size_t old_used) {
     return;
   }
   const double avoidable = avoidable_part();
-  // A program that has run for seconds is judged by its speed, and a short one by its size as well.
+  // A program that has run for seconds is judged by its speed, and a short one by its size as well, unless the user
+  // has granted the memory.
+  const bool is_granted = old_used + limits_.young_for(2 * eden_size_) <= limits_.initial;
   const double age = real(now - start_) / 1e9;
-  const double weight = kTimeWeight * std::clamp(age * age, 1.0, kMostWeightOfAge);
+  const double weight = kTimeWeight * (is_granted ? kMostWeightOfAge : std::clamp(age * age, 1.0, kMostWeightOfAge));
   const double gain = weight * share * avoidable;
   regret_ += real(window_.paused) * avoidable;
   const double cost = real(limits_.young_for(eden_size_)) / footprint(old_used);
   if (share > kNegligibleShare && gain > cost && eden_size_ < footprint(old_used) - real(eden_size_)) {
     // The program may be about to end, so the new pages are bought only once waiting has cost as much.
-    if (regret_ > kNanosecondsPerFreshByte * real(eden_size_)) resize_eden(2 * eden_size_);
+    if (is_granted || regret_ > kNanosecondsPerFreshByte * real(eden_size_)) resize_eden(2 * eden_size_);
   } else if (share * 4 > kNegligibleShare && weight * share * 4 > cost) {
     idle_windows_ = 0;
   } else if (++idle_windows_ >= kIdleWindowsToShrink) {
