@@ -53,7 +53,8 @@ def _sharing(session: Session, browser: Browser) -> None:
 
 
 def _ageing(session: Session, browser: Browser) -> None:
-    for collector in [[], ["-XX:+UseSerialGC"], ["-XX:+UseParallelGC"], ["-XX:+UseConcMarkSweepGC"]]:
+    runs: list[list[str]] = [[], ["-XX:+UseSerialGC"], ["-XX:+UseParallelGC"], ["-XX:+UseConcMarkSweepGC"]]
+    for collector in runs:
         trace = _trace(session, browser, "Ageing", "40\n", "-Xmn8m", "-XX:MaxTenuringThreshold=3", *collector)
         trace.run_to("makeCycle();")
         trace.press("c")
@@ -67,7 +68,8 @@ def _ageing(session: Session, browser: Browser) -> None:
 
 
 def _references(session: Session, browser: Browser) -> None:
-    for collector in [[], ["-XX:+UseG1GC"]]:
+    runs: list[list[str]] = [[], ["-XX:+UseG1GC"]]
+    for collector in runs:
         trace = _trace(session, browser, "References", "strongly softly null true\n", *collector)
         trace.run_to("System.gc()")
         trace.press("c")

@@ -25,7 +25,8 @@ def _reported(outcome: Outcome) -> list[str]:
 
 def test_each_race_is_reported_once(session: Session) -> None:
     _compile(session, "Racy")
-    for options in [[], ["-Xint"], _EAGER, ["-Xshare:off"], ["-XX:+UseParallelGC"], ["-XX:+UseG1GC"], ["-XX:+UseConcMarkSweepGC"]]:
+    runs: list[list[str]] = [[], ["-Xint"], _EAGER, ["-Xshare:off"], ["-XX:+UseParallelGC"], ["-XX:+UseG1GC"], ["-XX:+UseConcMarkSweepGC"]]
+    for options in runs:
         outcome = session.run("java", "-XX:+DetectRaces", *options, "Racy")
         assert _reported(outcome) == _RACES, f"{options}\n{outcome.describe()}"
 
@@ -47,11 +48,12 @@ def test_a_report_has_both_stacks(session: Session) -> None:
 
 def test_correct_programs_get_no_report(session: Session) -> None:
     _compile(session, "Correct")
-    for options in [
+    runs: list[list[str]] = [
         [],
         ["-Drounds=300", *_EAGER, "-XX:+UseG1GC"],
         ["-Drounds=100", "-Xint", "-XX:+UseBiasedLocking", "-XX:+StressGC", "-XX:StressRate=2000"],
-    ]:
+    ]
+    for options in runs:
         outcome = session.run("java", "-XX:+DetectRaces", *options, "Correct")
         assert (outcome.stdout, outcome.stderr) == ("failures: []\n", ""), f"{options}\n{outcome.describe()}"
 

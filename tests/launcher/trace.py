@@ -48,7 +48,8 @@ def _compile(session: Session) -> None:
 def test_the_limit_ends_only_the_recording(session: Session) -> None:
     _compile(session)
     with Browser() as browser:
-        for options in [[], ["-Xbatch", "-XX:CompileThreshold=2", "-XX:+DetectRaces"], ["-XX:+StressGC"]]:
+        runs: list[list[str]] = [[], ["-Xbatch", "-XX:CompileThreshold=2", "-XX:+DetectRaces"], ["-XX:+StressGC"]]
+        for options in runs:
             trace = Trace(session, browser, "--steps", "500", "--", *options, "-cp", "classes", "Busy", "word")
             expect(trace.outcome, 3, "4499998500000\n", "with 500 steps. The recording ended at the step limit (--steps 500)")
             assert (trace.text("#position"), trace.text("#limit")) == ("Step 1 of 500", "Ended at the step limit")
