@@ -1,7 +1,10 @@
+import java.lang.management.ManagementFactory;
+import java.util.HashSet;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.*;
 import org.apache.spark.HashPartitioner;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.*;
 import org.apache.spark.sql.SparkSession;
 import scala.Tuple2;
@@ -10,14 +13,29 @@ import scala.Tuple2;
 public class Analytics {
     static final int PARTITIONS = 4, EXECUTORS = 2;
 
-    static void report(String name, long start) {
-        System.out.println("seconds " + name + ": " + (System.nanoTime() - start) / 1e9);
-    }
-
     static void run(String name, Supplier<Object> job) {
         long start = System.nanoTime();
         System.out.println("result " + job.get());
-        report(name, start);
+        System.out.println("seconds " + name + ": " + (System.nanoTime() - start) / 1e9);
+    }
+
+    record Executor(String id, String vm, long startMillis) implements java.io.Serializable {}
+
+    /** An executor's start-up lasts from the start of its VM until the driver has registered it. */
+    static void describeExecutors(JavaSparkContext context) {
+        var executors = new HashSet<Executor>();
+        while (executors.size() < EXECUTORS) {
+            executors.addAll(context.parallelize(List.of(1, 2, 3, 4), PARTITIONS)
+                    .map(each -> new Executor(SparkEnv.get().executorId(), System.getProperty("java.vm.name"),
+                            ManagementFactory.getRuntimeMXBean().getStartTime()))
+                    .collect());
+        }
+        long millis = 0;
+        for (Executor each : executors) {
+            System.out.println("vm " + each.vm());
+            millis += context.sc().statusStore().executorSummary(each.id()).addTime().getTime() - each.startMillis();
+        }
+        System.out.println("seconds executor start-up: " + millis / 1e3 / EXECUTORS);
     }
 
     static String join(SparkSession spark, int orders) {
@@ -55,13 +73,9 @@ public class Analytics {
         int iterations = Integer.parseInt(arguments[2]);
         try (SparkSession spark = SparkSession.builder().getOrCreate()) {
             var context = new JavaSparkContext(spark.sparkContext());
-            long start = System.nanoTime();
             // The driver counts as one.
             while (context.sc().statusTracker().getExecutorInfos().length <= EXECUTORS) Thread.sleep(10);
-            report("executor start-up", start);
-            context.parallelize(List.of(1, 2, 3, 4), PARTITIONS).map(each -> System.getProperty("java.vm.name")).collect()
-                    .forEach(name -> System.out.println("vm " + name));
-
+            describeExecutors(context);
             run("SQL join", () -> join(spark, orders));
             run("iterative job", () -> rank(context, pages, iterations, () -> {}));
             run("iterative job, losing a worker", () -> rank(context, pages, iterations, () -> System.out.println("midway")));
