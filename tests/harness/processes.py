@@ -1,6 +1,7 @@
 """Runs programs in a clean environment, with a time limit, and leaves none of their children behind."""
 
 import contextlib
+import fcntl
 import os
 import shlex
 import signal
@@ -56,6 +57,14 @@ def eventually(what: str, condition: Callable[[], object], timeout: float = DEFA
         if time.monotonic() > deadline:
             raise Failure(f"never happened: {what}")
         time.sleep(0.02)
+
+
+def await_cache_writers(cache_home: Path) -> None:
+    """First the one that waits for the folder's lock, and then the one that has it."""
+    with contextlib.suppress(FileNotFoundError), open(cache_home / "dewar/lock", "rb") as lock:
+        fcntl.lockf(lock, fcntl.LOCK_SH)
+        fcntl.lockf(lock, fcntl.LOCK_UN)
+        fcntl.flock(lock, fcntl.LOCK_EX)
 
 
 def free_port() -> int:

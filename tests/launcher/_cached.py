@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from harness.cases import BUILD, HOTSPOT, Jdk, compare
-from harness.processes import Failure, Outcome, run
+from harness.processes import Failure, Outcome, await_cache_writers, run
 from harness.sessions import Session
 
 # Each class of version 2 has the size of that of version 1.
@@ -240,9 +240,7 @@ class Cached:
             yield
 
     def await_writer(self) -> None:
-        if (self.folder / "lock").exists():
-            with self.locked():
-                pass
+        await_cache_writers(self.home)
 
     def run(self, tool: str, *arguments: str) -> Outcome:
         return run([*self.wrapper, self.jdk.tool(tool), *arguments], self.directory, self.variables)

@@ -52,6 +52,21 @@ def test_a_program_neither_waits_for_a_writer_nor_starts_a_second(session: Sessi
         require(not cached.files(), "a second writer ran")
 
 
+def test_one_run_with_much_to_save_waits_for_its_turn(session: Session) -> None:
+    """As a daemon has to, when it ends just after its client."""
+    calls, methods = ("".join(pattern.format(n) for n in range(3000)) for pattern in ("m{}();", "static void m{}() {{}}"))
+    main = "public static void main(String[] arguments) { for (int turn = 0; turn < 400; turn++) all(); }"
+    session.write("Wide.java", f"class Wide {{ {main} static void all() {{ {calls} }} {methods} }}")
+    session.hotspot("javac", "Wide.java")
+    session.hotspot("jar", "cfe", "wide.jar", "Wide", "Wide.class")
+    with Cached(session) as cached:
+        cached.tool("clear")
+        with cached.locked():
+            for program in (("Wide",), ("-jar", "wide.jar")):
+                cached.run("java", "-Xbatch", "-XX:-Inline", *program).require_success()
+        require(len(cached.files()) == 1 and "Wide" in cached.tool("list"), "not just the first run has saved")
+
+
 def test_a_server_that_is_killed_has_saved(session: Session) -> None:
     with Cached(session) as cached:
         command = [str(cached.jdk.tool("java")), "-XX:CacheSaveInterval=20", "-cp", "app.jar", "Server"]

@@ -1,7 +1,6 @@
 """Runs real systems on Dewar, checks what they do, and prints their figures. The defaults are the short form."""
 
 import argparse
-import fcntl
 import shutil
 import signal
 import sys
@@ -32,12 +31,6 @@ def _parse_arguments() -> argparse.Namespace:
     return parser.parse_intermixed_args()
 
 
-def _await_cache_writer(cache: Path) -> None:
-    if (cache / "dewar/lock").exists():
-        with open(cache / "dewar/lock", "rb") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-
-
 def _attempt(system: System, label: str, jdk: Jdk, cache: Path, arguments: argparse.Namespace) -> Figures | None:
     directory = Path(tempfile.mkdtemp(prefix=f"dewar-{system.name}-"))
     site = Site(jdk, directory, cache, Size(arguments.scale, arguments.load_seconds), arguments.vm_options)
@@ -51,7 +44,7 @@ def _attempt(system: System, label: str, jdk: Jdk, cache: Path, arguments: argpa
     finally:
         site.close()
         processes.kill_all()
-        _await_cache_writer(cache)
+        processes.await_cache_writers(cache)
     kept = f", kept in {directory}" if arguments.keep else ""
     print(f"ok   {system.name} [{label}] {time.monotonic() - start:.1f} s{kept}", flush=True)
     if not arguments.keep:

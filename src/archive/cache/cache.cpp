@@ -25,7 +25,7 @@ namespace dewar {
 namespace {
 
 // In microseconds, as for Store::note_miss(). A save must gain each later run this much, and more if the file is large.
-constexpr uint64_t kCompilationCost = 300, kLeastGain = 500;
+constexpr uint64_t kCompilationCost = 300, kLeastGain = 500, kGainWorthWaitingFor = 500'000;
 constexpr size_t kFileBytesPerGain = 8 * kKiB;
 constexpr int64_t kLongestSaveInterval = int64_t{15} * 60 * 1000;
 
@@ -154,7 +154,9 @@ void close_cache(Thread& thread) {
   if (run->folder.empty() || run->is_warming) {
     save_and_wait(thread);
   } else if (the_store->damaged_count() != 0 || is_worth_saving(missed_microseconds())) {
-    run_in_background_writer([&] { save_or_exit(thread); });
+    // A daemon ends just after the client that stops it, and would lose to the client's writer every time.
+    const WhenBusy when_busy = missed_microseconds() >= kGainWorthWaitingFor ? WhenBusy::Wait : WhenBusy::GiveUp;
+    run_in_background_writer([&] { save_or_exit(thread); }, when_busy);
   }
 }
 

@@ -101,6 +101,13 @@ bool take_lock(int lock, WhenBusy when_busy) {
   return TEMP_FAILURE_RETRY(flock(lock, when_busy == WhenBusy::Wait ? LOCK_EX : LOCK_EX | LOCK_NB)) == 0;
 }
 
+// The one place in which a writer may wait for the lock, since each holds the memory of a program that has ended. It is
+// a lock of another kind on the same open file, and so passes to a fork likewise.
+bool set_waiting_place(int lock, int16_t type) {
+  struct flock whole_file{.l_type = type, .l_whence = SEEK_SET};
+  return fcntl(lock, F_OFD_SETLK, &whole_file) == 0;
+}
+
 }  // namespace
 
 Descriptor lock_cache_folder(const std::string& folder, WhenBusy when_busy) {
@@ -113,7 +120,9 @@ bool run_in_background_writer(FunctionRef<void()> work, WhenBusy when_busy) {
   const auto folder = user_cache_folder(FolderUse::Write);
   if (!folder || access(folder->c_str(), W_OK) != 0) return false;
   const Descriptor lock = open_lock(*folder);
-  if (!lock || (!take_lock(lock.number(), WhenBusy::GiveUp) && when_busy == WhenBusy::GiveUp)) return false;
+  if (!lock) return false;
+  const bool must_wait = !take_lock(lock.number(), WhenBusy::GiveUp);
+  if (must_wait && (when_busy == WhenBusy::GiveUp || !set_waiting_place(lock.number(), F_WRLCK))) return false;
   pid_t writer = -1;
   const bool is_started = run_in_silent_child([&] {
     // Before the fork, so that no pipe or socket stays open for even a moment after the program has closed it.
@@ -123,8 +132,8 @@ bool run_in_background_writer(FunctionRef<void()> work, WhenBusy when_busy) {
     yield_to_everything(writer);
     if (writer > 0) return true;
     become_background_writer();
-    if (!take_lock(kLockNumber, WhenBusy::Wait)) _exit(1);
     alarm(kLongestLifeSeconds);
+    if (must_wait && (!take_lock(kLockNumber, WhenBusy::Wait) || !set_waiting_place(kLockNumber, F_UNLCK))) _exit(1);
     work_and_exit(work);
   });
   if (is_started && waitpid(writer, nullptr, WNOHANG) == 0) adopted_writer = writer;
