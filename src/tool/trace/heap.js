@@ -2,7 +2,7 @@
 "use strict";
 
 class TraceHeap {
-  static MOST_CARDS = 60;
+  static MOST_CARDS = 40;
   static MOST_UNREACHED = 16;
   static MOST_ROWS = 8;
   static MOST_LABELS = 3;

@@ -6,6 +6,9 @@ class TraceMethodArea {
   static MOST_CLASSES = 100;
 
   /** @type {Trace.Class | undefined} Else the class of the frame that is shown. */ chosen;
+  // Laying these out again is most of the time that a step takes, so they change only where they must.
+  #shownClassCount = -1;
+  /** @type {Trace.Class | undefined} */ #shownPool;
 
   /** @param {Trace.View} view */
   constructor(view) {
@@ -55,7 +58,8 @@ class TraceMethodArea {
     const { recording, words, frame } = this.view;
     const classes = recording.classes.filter(({ name, firstStep }) => firstStep <= recording.position && !name.startsWith("[") && !name.includes("/0x"));
     const type = this.chosen ?? frame?.method.holder;
-    byId("loaders").replaceChildren(...this.#loaders(undefined, classes));
+    if (classes.length !== this.#shownClassCount) byId("loaders").replaceChildren(...this.#loaders(undefined, classes));
+    this.#shownClassCount = classes.length;
     if (type === undefined) return;
     const state = recording.contents.get(type.mirror)?.[0];
     const before = recording.before(recording.contents, type.mirror)?.[1];
@@ -65,10 +69,15 @@ class TraceMethodArea {
       element("h3", {}, type.name, element("span", { class: "faint" }, ` · loader ${type.loader.name}${state ? ` · ${TraceMethodArea.STATES[Number(state.slice(1))]}` : ""}`)),
       ...(statics.length === 0 ? [] : [element("div", { class: "slots" }, element("span", { class: "caption" }, "statics"), ...statics)]));
     const pool = byId("pool");
-    const { scrollTop } = pool;
-    pool.replaceChildren(type.pool.length === 0 ? element("p", { class: "empty" }, "None of its methods is stepped through, so its constant pool is not recorded.")
-      : element("table", {}, element("tr", {}, element("th", { colspan: "3" }, "Constant pool"), element("th", {}, "Resolved to")), ...this.#pool(type)));
-    pool.scrollTop = scrollTop;
+    const rows = this.#pool(type);
+    if (type === this.#shownPool) {
+      pool.querySelectorAll("tr + tr").forEach((row, index) => !row.isEqualNode(rows[index]) && row.replaceWith(rows[index]));
+    } else {
+      const heading = element("tr", {}, element("th", { colspan: "3" }, "Constant pool"), element("th", {}, "Resolved to"));
+      pool.replaceChildren(rows.length > 0 ? element("table", {}, heading, ...rows)
+        : element("p", { class: "empty" }, "None of its methods is stepped through, so its constant pool is not recorded."));
+    }
+    this.#shownPool = type;
     TraceWording.reveal(pool, pool.querySelector(".changed") ?? pool.querySelector(".current"));
   }
 }
