@@ -67,6 +67,7 @@ class Collector {
   [[nodiscard]] Collection collection_for(size_t bytes) const;
   [[nodiscard]] bool has_room(size_t bytes, size_t spared);
   [[nodiscard]] bool kept_soft_references() const { return references_.kept_soft_references(); }
+  void waited_for_threads(int64_t nanoseconds) { sizing_.waited_for_threads(nanoseconds); }
   // Decides what the pause will do.
   virtual void prepare(Pause& /*pause*/) {}
   virtual void collect(Pause& pause);

@@ -91,7 +91,7 @@ void FreeListSpace::add_hole(uintptr_t start, uintptr_t end) {
 }
 
 void FreeListSpace::forget_holes() {
-  for (std::vector<Hole>& holes : lists_) holes = {};
+  for (std::vector<Hole>& holes : lists_) holes = std::vector<Hole>();
   free_bytes_ = small_bytes_ = 0;
 }
 

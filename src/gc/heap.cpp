@@ -128,12 +128,12 @@ void collect(Heap& heap, Collection kind, CollectionCause cause, size_t waiting,
   heap.log.pause_starts(pause);
   collector.collect(pause);
   gc::References::advance_soft_clock();
+  if (options.VerifyHeap && kind != Collection::InitialMark) collector.verify("after a collection");
+  if (kind != Collection::Young && kind != Collection::InitialMark) heap.host.unload(pause.dead);
   pause.time.end = monotonic_nanoseconds();
   heap.log.pause_ends(pause);
   count(heap, pause);
 
-  if (options.VerifyHeap && kind != Collection::InitialMark) collector.verify("after a collection");
-  if (pause.dead != nullptr) heap.host.unload(pause.dead);
   if (kind != Collection::InitialMark) heap.host.collection_finished(kind != Collection::Young);
   if (heap_observer.collection_ends != nullptr) {
     heap_observer.collection_ends(name_for_observer(pause), heap.log.describe_cause(pause));
@@ -186,6 +186,38 @@ bool sleep_while_idle(Heap& heap, Mutator& mutator) {
   return !was_woken && heap.collections == collections &&
          gc::process_time().total() - busy_before < interval / kBusyOneIn;
 }
+
+// Whether an idle program is worth collecting again. Soon, if the heap has grown since the last time; but a program
+// that only ticks over is left alone for longer and longer.
+class IdleSchedule {
+ public:
+  // After each idle interval.
+  bool is_due(const Heap& heap) {
+    committed_before_ = heap.collector.committed();
+    const bool has_grown = committed_before_ > committed_ + std::max(8 * kMiB, committed_ / 8);
+    is_settling_ |= heap.collections != collections_ && (has_grown || ++waited_ > patience_);
+    return is_settling_;
+  }
+
+  void settled(const Heap& heap) {
+    const size_t committed = heap.collector.committed();
+    patience_ = committed < committed_before_ / 16 * 15 ? kLeastPatience : std::min(2 * patience_, kMostPatience);
+    is_settling_ = false;
+    waited_ = 0;
+    collections_ = heap.collections;
+    committed_ = committed;
+  }
+
+ private:
+  static constexpr int kLeastPatience = 6, kMostPatience = 360;  // In intervals.
+
+  bool is_settling_ = false;  // Which may take several collections.
+  uint64_t collections_ = 0;
+  size_t committed_ = 0;
+  size_t committed_before_ = 0;  // The latest collection.
+  int patience_ = kLeastPatience;
+  int waited_ = 0;
+};
 
 // In bytes.
 size_t next_stress_gap(Heap& heap) {
@@ -254,8 +286,11 @@ Object* allocate(Mutator& mutator, size_t bytes, size_t spared) {
   for (bool may_fit = true; may_fit;) {
     if (Object* object = allocate_without_collecting(heap, mutator, bytes, ahead, spared)) return object;
     const uint64_t collections_seen = heap.collections;
+    const int64_t asked = monotonic_nanoseconds();
     heap.host.pause(mutator, [&] {
-      if (heap.collections == collections_seen) may_fit = make_room(heap, bytes, spared);
+      if (heap.collections != collections_seen) return;
+      heap.collector.waited_for_threads(monotonic_nanoseconds() - asked);
+      may_fit = make_room(heap, bytes, spared);
     });
   }
   return nullptr;
@@ -289,15 +324,15 @@ std::expected<void, std::string> initialize(Host& host) {
 
 void work_in_background(Mutator& mutator) {
   Heap& heap = *the_heap;
-  for (uint64_t settled_at = 0;;) {
+  for (IdleSchedule idle;;) {
     if (const Region pages = heap.collector.take_pages_to_prepare(); pages.size != 0) {
       heap.host.step_aside(mutator, [&] { gc::prepare_pages(pages); });
     } else if (heap.collector.phase() != gc::Phase::Idle) {
       advance_cycle(heap, mutator);
-    } else if (sleep_while_idle(heap, mutator) && heap.collections != settled_at) {
+    } else if (sleep_while_idle(heap, mutator) && idle.is_due(heap)) {
       heap.host.pause(mutator, [&] {
         collect(heap, heap.collector.collection_of_old(CollectionCause::Idle), CollectionCause::Idle, 0);
-        if (!heap.collector.has_more_to_free()) settled_at = heap.collections;
+        if (!heap.collector.has_more_to_free()) idle.settled(heap);
       });
     }
   }

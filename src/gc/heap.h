@@ -53,7 +53,7 @@ class Host {
   // The owners of running methods, and of classes being defined or compiled.
   virtual void visit_active_owners(FunctionRef<void(Owner&)> visit) = 0;
   // `dead` is chained by `next` and already unlinked from `all_owners`; none of its roots is remembered. Called when
-  // the collection is otherwise over. The host frees them.
+  // a collection of the old generation is otherwise over, even with none. The host frees them, and prunes its tables.
   virtual void unload(Owner* dead) = 0;
   // Objects have their new addresses, and dead weak roots are null.
   virtual void collection_finished(bool was_full) = 0;

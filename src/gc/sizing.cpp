@@ -278,6 +278,14 @@ void Sizing::allocated_in_old(size_t bytes) {
   ++direct_objects_;
 }
 
+// A thread that has an array pinned, as in Deflater, holds up every pause, however little that has to do.
+void Sizing::waited_for_threads(int64_t nanoseconds) {
+  constexpr int64_t kLeastNotable = 2'000'000;
+  if (nanoseconds < kLeastNotable) return;
+  window_.paused += nanoseconds;
+  window_.in_roots += nanoseconds;
+}
+
 void Sizing::young_collected(PauseTime time, size_t eden_used, const Survival& survival, size_t old_used) {
   learn_costs(time, eden_used, survival);
   if (options.VerifyHeap) checked_eden_ = spacing_of_checks(old_used);

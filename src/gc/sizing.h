@@ -99,6 +99,8 @@ class Sizing {
   [[nodiscard]] int64_t predict_copying(size_t bytes, size_t cards) const;
 
   void allocated_in_old(size_t bytes);
+  // Before a collection, for them to stop.
+  void waited_for_threads(int64_t nanoseconds);
   void young_collected(PauseTime time, size_t eden_used, const Survival& survival, size_t old_used);
   // `waiting` is the size of the object, if any, that is about to be allocated in the old space.
   void fully_collected(PauseTime time, size_t old_used_before, size_t live, size_t waiting);

@@ -50,6 +50,12 @@ public class Heap {
                     }
                 }
                 case "shrink" -> { while (Runtime.getRuntime().totalMemory() >> 20 > amount) Thread.sleep(100); }
+                case "tick" -> {
+                    for (int i = 0; i < amount * 2048; i++) {
+                        sink = new byte[1008];
+                        if (i % 2048 == 0) Thread.sleep(130);
+                    }
+                }
                 case "threads" -> {
                     // A thread names itself once it runs.
                     for (int named = 0; named < amount; Thread.sleep(2)) {
@@ -168,6 +174,12 @@ def test_default(session: Session) -> None:
     # A heap too large to compact unnoticed is freed by a cycle.
     idle = _run(session, "-Xlog:gc -XX:IdleGCInterval=40 -XX:ActiveProcessorCount=2", "keep=150 gc drop shrink=48")
     _has(r"Pause Young \(Ergonomics\).*\n.*Initial Mark", idle)
+
+
+def test_a_program_that_ticks_over_is_seldom_collected(session: Session) -> None:
+    _prepare(session)
+    log = _run(session, "-Xlog:gc -XX:IdleGCInterval=50", "keep=80 drop keep=20 shrink=48 tick=10")
+    assert 1 <= log.count("Pause Full (Ergonomics)") <= 3, log
 
 
 def test_reference_objects(session: Session) -> None:

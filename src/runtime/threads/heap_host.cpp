@@ -81,11 +81,13 @@ class RuntimeHost final : public Host {
     visit_owners_being_compiled(visit);
   }
 
-  void unload(Owner* dead) override { unload_classes(dead); }
+  void unload(Owner* dead) override {
+    if (dead != nullptr) unload_classes(dead);
+    prune_interned_strings();
+  }
 
-  void collection_finished(bool was_full) override {
+  void collection_finished(bool /*was_full*/) override {
     note_collection();
-    if (was_full) prune_interned_strings();
     if (heap::has_pending_references()) fetch_add(reference_epoch, 1);
     if (is_probing) races::collection_finished();
   }
