@@ -8,7 +8,7 @@ from harness.sessions import Session, expect
 
 _RACES = sorted(
     [f"Racy.{field}" for field in "stop count afterPrinting afterInitializing underOtherLocks afterMoving small".split()]
-    + [f"Racy.{field}" for field in "besideVolatile readByUnjoined whenCompiled inPool".split()]
+    + [f"Racy.{field}" for field in "besideVolatile readByUnjoined whenCompiled inPool inLateWorker afterOptimism".split()]
     + ["double[] element 3"]
 )
 _EAGER = ["-Xbatch", "-XX:CompileThreshold=50", "-XX:OptimizeThreshold=200"]

@@ -62,6 +62,7 @@ class ProbeBuilder {
           ->alias = kCallStackAlias;
     };
     store(word(call), unmuted(context), 0);
+    if (races::muting_of(call) != 0) context = with(Opcode::Or, context, races::kMuted);
     store(with(Opcode::Add, context, sizeof(races::CallEntry)), strand(), offsetof(Strand, top));
   }
 

@@ -16,8 +16,9 @@ HANDLER(enter_context) {
 
 HANDLER(note_call) {
   const auto context = read<uintptr_t>(frame, pc[1]);
-  *pointer_to<races::CallEntry>(context & ~races::kMuted) = {read_units<ProbeNumber>(pc + 2), 0};
-  races::strand_of(thread).top = context + sizeof(races::CallEntry);
+  const auto call = read_units<ProbeNumber>(pc + 2);
+  *pointer_to<races::CallEntry>(context & ~races::kMuted) = {call, 0};
+  races::strand_of(thread).top = (context + sizeof(races::CallEntry)) | races::muting_of(call);
   NEXT(4);
 }
 

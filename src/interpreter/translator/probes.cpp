@@ -2,6 +2,7 @@
 #include "interpreter/translator/probes.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/options.h"
 #include "interpreter/translator/operations.h"
@@ -110,9 +111,10 @@ void Probes::step(uint32_t bytecode_index) {
   }
 }
 
-void Probes::note_call() {
+void Probes::note_call(ProbeEffect effect) {
+  if (effect != ProbeEffect::Mute) emit(Op::ProbeStatic, probe(std::exchange(effect, ProbeEffect::None)), {});
   code_.emit(Op::NoteCall, {context_});
-  code_.append_word(add_probe(probe(ProbeEffect::None)));
+  code_.append_word(add_probe(probe(effect)));
 }
 
 void Probes::after_lock(Register object) {
@@ -184,7 +186,7 @@ void Probes::call(Bytecode code, uint16_t index, FunctionRef<void()> translate) 
   // Object's constructor is not called, unless a trace is to show its constant being resolved.
   const bool is_base = member.name == "<init>" && member.descriptor == "()V" && owner == name_of(KnownClass::Object);
   if (is_base && !is_stepped_) return translate();
-  note_call();
+  note_call(effect_before_call(method_, member.name));
   if (is_base) return stack_.emit_call(Op::InvokeSpecial, code_.add_site(index), 1, BasicType::Void);
   translate();
   const ProbeEffect effect = effect_of_calling(owner, member.name);

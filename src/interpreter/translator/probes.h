@@ -17,7 +17,7 @@ class Probes {
 
   void enter();
   void step(uint32_t bytecode_index);
-  void note_call();
+  void note_call(ProbeEffect effect = ProbeEffect::None);
   void after_lock(Register object);
   void before_unlock(Register object);
   // For an instruction of Operations, which `translate` emits.

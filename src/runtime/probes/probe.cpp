@@ -70,6 +70,7 @@ SyncTrait sync_trait_of(const Class& klass) {
   if (matches(pattern, klass.name())) return SyncTrait::trait;
 #define METHOD_RULE(holder, name, effect)
 #define CALL_RULE(holder, name, effect)
+#define SITE_RULE(holder, name, callee, effect)
 #include "model/jdk17/synchronization.def"
   return SyncTrait::Plain;
 }
@@ -79,6 +80,7 @@ ProbeEffect effect_of_entering(const Method& method) {
 #define METHOD_RULE(class_name, pattern, effect) \
   if (method.holder->name() == (class_name) && matches(pattern, method.name())) return effect;
 #define CALL_RULE(holder, name, effect)
+#define SITE_RULE(holder, name, callee, effect)
 #include "model/jdk17/synchronization.def"
   return None;
 }
@@ -88,6 +90,18 @@ ProbeEffect effect_of_calling(std::string_view class_name, std::string_view meth
 #define METHOD_RULE(holder, name, effect)
 #define CALL_RULE(holder, name, effect) \
   if (class_name == (holder) && method_name == (name)) return effect;
+#define SITE_RULE(holder, name, callee, effect)
+#include "model/jdk17/synchronization.def"
+  return None;
+}
+
+ProbeEffect effect_before_call(const Method& caller, std::string_view callee_name) {
+#define CLASS_RULE(pattern, trait)
+#define METHOD_RULE(holder, name, effect)
+#define CALL_RULE(holder, name, effect)
+#define SITE_RULE(class_name, pattern, callee, effect)                                                     \
+  if (callee_name == (callee) && caller.holder->name() == (class_name) && matches(pattern, caller.name())) \
+    return effect;
 #include "model/jdk17/synchronization.def"
   return None;
 }
@@ -129,9 +143,9 @@ void run_probe(Thread& thread, ProbeNumber number, uintptr_t context, Object* ob
     case Update: races::acquire_at(strand, object, offset); [[fallthrough]];
     case Release: return races::release_at(strand, object, offset);
     case Lock:
-    case Unlock:
       if (object == nullptr || (!probe.is_own && races::guards_standard_stream(object))) return;
-      return (effect == Lock ? races::acquire_at : races::release_at)(strand, object, races::kMonitorOffset);
+      return races::acquire_at(strand, object, races::kMonitorOffset);
+    case Unlock: return object == nullptr ? void() : races::release_at(strand, object, races::kMonitorOffset);
     case UseMirror: return races::use_class(strand, class_of_mirror(object));
     case AcquireInterrupt:
       return races::acquire_at(strand, thread.java_thread, offset_of(KnownField::Thread_interrupted));

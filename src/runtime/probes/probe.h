@@ -30,6 +30,7 @@ enum class ProbeEffect : uint8_t {
   AcquireEverything,
   BeginOptimism,  // Until its end, reads are checked by the program itself.
   EndOptimism,
+  Mute,  // Of a call: what the library does in it orders nothing.
   // For the trace.
   Note,
   AskForLocalNames,
@@ -73,6 +74,7 @@ enum class SyncTrait : uint8_t { Plain, Muted, MutedMonitors, OrdersReferences }
 SyncTrait sync_trait_of(const Class& klass);
 ProbeEffect effect_of_entering(const Method& method);
 ProbeEffect effect_of_calling(std::string_view class_name, std::string_view method_name);
+ProbeEffect effect_before_call(const Method& caller, std::string_view callee_name);
 
 // Whether the class is the program's own: not the JDK's, unless its module is the one that was started.
 bool is_programs_own(const Class& klass);

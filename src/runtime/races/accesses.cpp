@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "runtime/races/edges.h"
+
 namespace dewar::races {
 namespace {
 
@@ -69,6 +71,14 @@ Stamp with_reader(Strand& strand, Stamp found, Stamp present) {
   return next;
 }
 
+// Code under a stream's lock can learn of an earlier holder only by such a conflict, so that edge can wait until now.
+bool is_unordered(Thread& thread, Stamp earlier) {
+  const Strand& strand = strand_of(thread);
+  if (strand.knows(earlier)) return false;
+  acquire_held_streams(thread);
+  return !strand.knows(earlier);
+}
+
 [[gnu::noinline]] void read_slowly(Thread& thread, ProbeNumber probe, uintptr_t context, Object* object,
                                    int64_t offset) {
   Strand& strand = strand_of(thread);
@@ -89,7 +99,7 @@ Stamp with_reader(Strand& strand, Stamp found, Stamp present) {
     strand.covering_place(next) = next.bits;
     strand.has_covering = true;
   }
-  if (const Stamp write{load_acquire(cell.write)}; !strand.knows(write)) report_race(access, *present, write);
+  if (const Stamp write{load_acquire(cell.write)}; is_unordered(thread, write)) report_race(access, *present, write);
 }
 
 [[gnu::noinline]] void write_slowly(Thread& thread, ProbeNumber probe, uintptr_t context, Object* object,
@@ -103,11 +113,11 @@ Stamp with_reader(Strand& strand, Stamp found, Stamp present) {
   if (!present) return;
   store_relaxed(cell.write, present->bits);
   const Stamp read{exchange(cell.read, present->bits)};
-  if (!strand.knows(write)) return report_race(access, *present, write);
+  if (is_unordered(thread, write)) return report_race(access, *present, write);
   if (strand.knows(read)) return;
   Readers buffer;
   for (const uint64_t reader : readers_in(read, buffer)) {
-    if (!strand.knows({reader})) return report_race(access, *present, {reader});
+    if (is_unordered(thread, {reader})) return report_race(access, *present, {reader});
   }
 }
 

@@ -27,6 +27,9 @@ inline constexpr uintptr_t kMuted = 1;
 // For EnterContext, in place of 0 or kMuted.
 inline constexpr uint32_t kInheritsMuting = 2;
 
+// What a call adds to its callee's context.
+inline uintptr_t muting_of(ProbeNumber call) { return probe_table[call].effect == ProbeEffect::Mute ? kMuted : 0; }
+
 [[nodiscard]] bool reserve_paths();
 Path find_path(uintptr_t context, ProbeNumber probe);
 

@@ -78,6 +78,13 @@ bool guards_standard_stream(const Object* object) {
   return std::ranges::any_of(stream_locks, [&](const Root* root) { return root != nullptr && root->object == object; });
 }
 
+void acquire_held_streams(Thread& thread) {
+  for (const Root* root : stream_locks) {
+    Object* lock = root != nullptr ? root->object : nullptr;
+    if (lock != nullptr && holds_monitor(thread, lock)) acquire_at(strand_of(thread), lock, kMonitorOffset);
+  }
+}
+
 void library_has_started() {
   auto next = stream_locks.begin();
   for (const KnownField name : {KnownField::System_out, KnownField::System_err}) {

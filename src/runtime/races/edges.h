@@ -21,8 +21,11 @@ void release_at(Strand& strand, Object* object, int64_t offset);
 Class* class_to_acquire(Class* klass);
 void use_class(Strand& strand, Class* klass);
 
-// Whether it is one of the locks that System.out or System.err takes. Printing must not make a race go away.
+// Whether it is one of the locks that System.out or System.err takes. Printing must not make a race go away, so the
+// library releases these but does not acquire them.
 bool guards_standard_stream(const Object* object);
+// Makes up for that where the program's code runs under one, as toString() does under printf().
+void acquire_held_streams(Thread& thread);
 
 // Hooks.
 

@@ -1,4 +1,4 @@
-// Says what raced: once for each field, and for array elements once for each pair of source lines.
+// Says what raced: once for each field, and for array elements at most once for each pair of source lines.
 #include <algorithm>
 #include <set>
 

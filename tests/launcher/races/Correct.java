@@ -348,6 +348,64 @@ public class Correct {
         }
     }
 
+    /** What a pool's own state orders. */
+    static void poolStates() throws Exception {
+        Box box = new Box();
+        ThreadPoolExecutor single = new ThreadPoolExecutor(0, 1, 1, TimeUnit.NANOSECONDS, new LinkedBlockingQueue<>()) {
+            @Override
+            protected void terminated() {
+                box.value++;
+            }
+        };
+        for (int round = 0; round < 40; round++) {
+            single.execute(() -> box.value++);
+            if (round % 4 == 0) Thread.sleep(1);  // Its worker leaves, and the next task gets another.
+        }
+        until(() -> single.getCompletedTaskCount() >= 40);
+        box.value++;
+        single.execute(() -> {
+            until(single::isShutdown);
+            box.value++;
+        });
+        box.value++;
+        single.shutdown();
+        until(single::isTerminated);
+        box.value++;
+
+        // The worker begins after shutdownNow(), and so has to interrupt itself.
+        AtomicBoolean isStopped = new AtomicBoolean();
+        ExecutorService late = Executors.newSingleThreadExecutor(worker -> new Thread(() -> {
+            until(isStopped::getPlain);
+            worker.run();
+        }));
+        late.execute(() -> {
+            until(Thread::interrupted);
+            box.value++;
+        });
+        box.value++;
+        late.shutdownNow();
+        isStopped.setPlain(true);
+        late.awaitTermination(1, TimeUnit.MINUTES);
+        box.value++;
+    }
+
+    static void printing() throws Exception {
+        Box box = new Box();
+        Object counted = new Object() {
+            @Override
+            public String toString() {
+                box.value++;
+                return "";
+            }
+        };
+        Action print = repeated(() -> System.out.printf("%s", counted));
+        together(print, print, repeated(() -> {
+            synchronized (System.out) {
+                Box.of(box.value);
+            }
+        }));
+    }
+
     static void handles() throws Exception {
         signal(box -> box.ready = true, box -> box.ready);
         VarHandle flag = MethodHandles.lookup().findVarHandle(Box.class, "flag", int.class);
@@ -422,6 +480,8 @@ public class Correct {
         barriers();
         collections();
         executors();
+        poolStates();
+        printing();
         handles();
         collection();
         threads();

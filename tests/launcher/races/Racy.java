@@ -1,12 +1,12 @@
 import java.util.concurrent.*;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.*;
 
 /** Each field is raced on in a way of its own. Sleeping fixes the order of events, and orders no access. */
 public class Racy {
     static boolean stop;
     static int count;
     int afterPrinting, afterInitializing, underOtherLocks, afterMoving, besideVolatile, inPool, whenCompiled;
-    long readByUnjoined;
+    long readByUnjoined, inLateWorker, afterOptimism;
     byte small;
     volatile int signal;
 
@@ -101,6 +101,30 @@ public class Racy {
         CyclicBarrier both = new CyclicBarrier(2);
         Callable<Integer> task = () -> both.await() + racy.inPool++;
         pool.invokeAll(java.util.List.of(task, task));
+        pool.shutdown();
+
+        racy.raceWithLateWorker();
+        racy.raceAfterOptimism();
+    }
+
+    /** The second worker begins when the first has left the pool. */
+    void raceWithLateWorker() throws InterruptedException {
+        int[] made = {0};
+        ExecutorService pool = Executors.newFixedThreadPool(2, worker -> new Thread(made[0]++ == 0 ? worker : () -> {
+            pause();
+            worker.run();
+        }));
+        for (int task = 0; task < 2; task++) pool.submit(() -> inLateWorker++);
+        pool.shutdown();
+        pool.awaitTermination(1, TimeUnit.MINUTES);
+    }
+
+    void raceAfterOptimism() throws Exception {
+        ExecutorService pool = Executors.newSingleThreadExecutor();
+        pool.submit(new StampedLock()::tryOptimisticRead).get();
+        Future<Long> read = pool.submit(() -> afterOptimism);
+        afterOptimism = 1;
+        read.get();
         pool.shutdown();
     }
 
