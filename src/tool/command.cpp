@@ -27,7 +27,7 @@ std::optional<std::string> check_count(std::string_view pattern, Words operands)
     if (name == "[--]") continue;
     if (index++ >= operands.size() && !name.starts_with('[')) {
       std::erase(name, '.');
-      for (char& letter : name) letter = letter == '-' ? ' ' : static_cast<char>(tolower(letter));
+      for (char& letter : name) letter = letter == '_' ? ' ' : static_cast<char>(tolower(letter));
       return format("this needs a {}", name);
     }
   }

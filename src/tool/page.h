@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "tool/command.h"
+
 namespace dewar::tool {
 
 struct Page {
@@ -16,6 +18,10 @@ struct Page {
   std::initializer_list<std::string_view> files;
   std::string_view data;  // JSON, which `pageData()` gives to the scripts.
 };
+
+// For use before the work. Gives the exit status, having complained if a page cannot go there, or would destroy an
+// input or a file of another kind. `role` says what an input is, as in "a log to be read".
+int check_page_path(const std::string& path, Words inputs = {}, std::string_view role = {});
 
 // Gives the exit status, having complained if the file cannot be written.
 int write_page(const std::string& path, const Page& page);

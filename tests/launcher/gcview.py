@@ -156,6 +156,20 @@ def test_growth(session: Session) -> None:
     assert _findings(_read(session, _full_pauses([980] * 5))) == {"heap-nearly-full"}
 
 
+def test_a_larger_heap_is_never_smaller(session: Session) -> None:
+    unified = _full_pauses([980] * 5)
+    flags = "-XX:+UseParNewGC"
+    for text, option, is_known in (
+        (unified, "-Xms2000m", False),
+        ("[0.01s][info][gc,init] Heap Max Capacity: 4G\n" + unified, "-Xms2000m", True),
+        ("[0.01s][info][gc,init] Heap Max Capacity: 1000M\n" + unified, "-Xms2000m -Xmx2000m", True),
+        (CMS_8.replace(flags, f"{flags} -XX:MaxHeapSize=4294967296"), r"-Xms\d+m", True),
+        (CMS_8.replace(flags, f"-XX:MaxHeapSize=16777216 {flags}"), r"-Xms(\d+)m -Xmx\1m", True),
+    ):
+        [advice] = [each for each in _read(session, text)["findings"] if "-Xm" in each["option"]]
+        assert re.fullmatch(option, advice["option"]) and ("ceiling" not in advice["explanation"]) == is_known, advice
+
+
 def test_long_log(session: Session) -> None:
     """Percentiles stay true, and the timeline stays short and keeps its extremes."""
     count = 50_000
@@ -183,6 +197,7 @@ def test_bad_input(session: Session) -> None:
         ("gc.log -o", 2, "-o needs a value"),
         ("gc.log --page", 2, "unexpected argument `--page`"),
         ("gc.log -o ./gc.log", 2, "is a log to be read"),
+        ("gc.log -o prose", 2, "prose exists and is not a page"),
         ("gc.log -o absent/page", 1, "cannot write absent/page"),
         ("absent", 1, "cannot read absent: No such file"),
         (".", 1, "Is a directory"),

@@ -60,6 +60,7 @@ def test_bad_input(session: Session) -> None:
         ("", 2, "needs a class"),
         ("p.Absent", 1, "cannot load p.Absent: java.lang.ClassNotFoundException: p.Absent"),
         ("Broken", 1, "ClassFormatError"),
+        ("-o Broken.class int[1]", 2, "exists and is not a page"),
         ("int", 1, "try int[1]"),
         ("int[many]", 1, "is not an array such as"),
         ("--vm-options -XX:+Absent int[1]", 1, "Unrecognized VM option"),

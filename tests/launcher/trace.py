@@ -78,10 +78,19 @@ def test_mistakes_are_named(session: Session) -> None:
     _compile(session)
     program = ["--", "-cp", "classes", "Busy", "word"]
     expect(session.run("dewar", "trace", "--help"), 0, "--steps N")
-    expect(session.run("dewar", "trace"), 2, stderr="dewar: ")
+    expect(session.run("dewar", "trace"), 2, stderr="this needs a java argument")
     expect(session.run("dewar", "trace", "--steps", "0", *program), 2, stderr="--steps must be from 1")
     expect(session.run("dewar", "trace", "-o", "absent/page.html", *program), 1, stderr="cannot write absent/page.html")
     expect(session.run("dewar", "trace", "--only", "No::such", *program), 3, stderr="no method that was asked for has run")
+    expect(session.run("dewar", "trace", "--from", "Busy.main", *program), 3, stderr="a pattern is Class::method")
+    session.write("Other.java", "class Other {}")
+    for output, words, message in (
+        ("Other.java", program, "exists and is not a page"),
+        ("./Other.java", ["Other.java"], "is one of the program's arguments"),
+        ("classes", ["Busy"], "is a folder"),
+    ):
+        expect(session.run("dewar", "trace", "-o", output, *words), 2, stderr=message)
+    assert (session.directory / "Other.java").read_text() == "class Other {}"
     expect(session.run("dewar", "trace", "--", "Absent"), 1, stderr="none of the program's own methods has run")
     expect(session.run("java", "-XX:TraceFile=absent/file", "Busy"), 1, "Cannot write the trace to absent/file")
     assert not (session.directory / "trace.html").exists()

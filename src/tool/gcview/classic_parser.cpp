@@ -118,6 +118,11 @@ bool ClassicParser::parse_banner(std::string_view line) {
     for (const auto& [flag, name] : kCollectorFlags) {
       if (line.contains(flag)) summary_.collector = name;
     }
+    while (!line.empty()) {
+      if (std::string_view flag = take_until(line, ' '); take_prefix(flag, "-XX:MaxHeapSize=")) {
+        summary_.heap_ceiling = std::max(summary_.heap_ceiling, static_cast<double>(parse_size(flag).value_or(0)));
+      }
+    }
     return true;
   }
   if ((line.starts_with("OpenJDK") || line.starts_with("Java HotSpot")) && line.contains(" JRE (")) {

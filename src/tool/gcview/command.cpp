@@ -1,9 +1,6 @@
 // `dewar gcview`: reports on a collector's log. See docs/gcview.md.
 #include "tool/command.h"
 
-#include <algorithm>
-#include <filesystem>
-
 #include "base/format.h"
 #include "base/system.h"
 #include "tool/gcview/report.h"
@@ -15,13 +12,7 @@ namespace {
 int view(const Arguments& arguments) {
   using namespace gcview;
   const auto output = arguments.text("--output");
-  const auto is_output = [&](const char* path) {
-    std::error_code absent;
-    return output && std::filesystem::equivalent(path, *output, absent);
-  };
-  if (std::ranges::any_of(arguments.operands(), is_output)) {
-    return complain(format("{} is a log to be read; give the page another name", *output), kWrongUsage);
-  }
+  if (const int status = output ? check_page_path(*output, arguments.operands(), "a log to be read") : 0) return status;
   const auto log = read_log(arguments.operands());
   if (!log) return complain(log.error());
   const Summary& summary = log->summary;

@@ -15,17 +15,17 @@ std::string counted(uint64_t count, std::string_view noun) {
   return format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-// An option that asks for twice the size.
-std::string doubled(std::string_view option, double bytes) {
-  return format("{}{:.0f}m", option, std::max(16.0, std::ceil(bytes / (4 * kMiB)) * 8));
-}
+// Twice the size, as a round number of megabytes.
+double doubled(double bytes) { return std::max(16.0, std::ceil(bytes / (4 * kMiB)) * 8); }
 
 class Examiner {
  public:
   explicit Examiner(const Summary& summary) : summary_(summary) {
-    // The capacity may be under the ceiling, which the log does not give, so both ends are set.
-    const double heap = std::max(summary.peak_heap.capacity, summary.peak_heap.before);
-    larger_heap_ = format("{} {}", doubled("-Xms", heap), doubled("-Xmx", heap));
+    // The capacity may be far under the ceiling, and then -Xmx would shrink the heap.
+    const double wanted = doubled(std::max(summary.peak_heap.capacity, summary.peak_heap.before));
+    larger_heap_ = format("-Xms{:.0f}m", wanted);
+    if (summary.heap_ceiling > 0 && wanted * kMiB > summary.heap_ceiling)
+      larger_heap_ += format(" -Xmx{:.0f}m", wanted);
   }
 
   std::vector<Finding> examine() && {
@@ -34,6 +34,11 @@ class Examiner {
     find_overflow();
     find_needless_causes();
     find_costs();
+    for (Finding& each : found_) {
+      if (summary_.heap_ceiling == 0 && each.option.starts_with(larger_heap_)) {
+        each.explanation += " The log does not give the heap's ceiling: if -Xmx is below this -Xms, raise it too.";
+      }
+    }
     std::ranges::sort(found_, {}, [](const Finding& each) { return std::pair(!each.is_serious, each.id); });
     return std::move(found_);
   }
@@ -173,11 +178,11 @@ class Examiner {
       const double young = pauses([](const Group& group) { return group.scope == Scope::Young; }).total();
       const bool blames_young =
           2 * young > summary_.all_pauses().total() && summary_.peak_young.capacity > 0 && !has_regions();
-      found_.push_back(
-          {"low-throughput", "Collection takes much of the time",
-           format("The program stood still for {:.0f}% of the time. More room makes collections rarer.",
-                  100 - *throughput),
-           blames_young ? format("{} {}", larger_heap_, doubled("-Xmn", summary_.peak_young.capacity)) : larger_heap_});
+      found_.push_back({"low-throughput", "Collection takes much of the time",
+                        format("The program stood still for {:.0f}% of the time. More room makes collections rarer.",
+                               100 - *throughput),
+                        blames_young ? format("{} -Xmn{:.0f}m", larger_heap_, doubled(summary_.peak_young.capacity))
+                                     : larger_heap_});
     }
     if (const double longest = summary_.all_pauses().percentile(100); longest >= kLongPause) {
       found_.push_back({"long-pauses", "Long pauses", format("The longest pause took {}.", describe_seconds(longest)),

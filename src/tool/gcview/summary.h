@@ -52,6 +52,7 @@ class Summary {
   uint64_t unfinished_pauses = 0;
   std::optional<double> allocated, promoted;
   Change peak_heap, peak_young, peak_old;
+  double heap_ceiling = 0;  // The highest -Xmx of its runs; 0 if the log does not tell.
 
  private:
   void measure_flow(Event& event, Slice& slice);

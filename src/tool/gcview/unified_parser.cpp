@@ -93,6 +93,11 @@ bool UnifiedParser::parse_general(std::string_view message) {
     region_size_ = take_size(message).value_or(0);
     return is_region_size_stated_ = region_size_ != 0;
   }
+  if (take_prefix(message, "Heap Max Capacity: ") || take_prefix(message, "Max Capacity: ")) {
+    const auto ceiling = take_size(message);
+    summary_.heap_ceiling = std::max(summary_.heap_ceiling, ceiling.value_or(0));
+    return ceiling.has_value();
+  }
   if (message.starts_with("Allocation Stall") || message.starts_with("Relocation Stall"))
     return parse_timed(message, false);
   return tags_.size() > "gc"sv.size() || starts_with_any(message, kRemarks);

@@ -74,10 +74,12 @@ int show(const Arguments& arguments) {
   const std::string class_path = arguments.text("--class-path").value_or(variable != nullptr ? variable : ".");
   const auto vm_options = split_quoted_words(arguments.text("--vm-options").value_or(""));
   if (!vm_options) return complain("a quote in --vm-options is not closed", kWrongUsage);
+  const auto output = arguments.text("--output");
+  if (const int status = output ? check_page_path(*output) : 0) return status;
   const auto layouts = layout::find_layouts(arguments.operands(), class_path, *vm_options);
   if (!layouts) return complain(printable(layouts.error()));
 
-  if (const auto output = arguments.text("--output")) {
+  if (output) {
     const std::string title = "Layout of " + layouts->front().name;
     if (const int status = write_page(*output, {title, {"layout/page.css", "layout/page.js"}, json_of(*layouts)}))
       return status;

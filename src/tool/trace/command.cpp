@@ -66,8 +66,9 @@ std::string command_line_of(Words words) {
 int write_trace(const Arguments& arguments, const Recording& recording, const std::string& output) {
   if (recording.steps == 0) {
     const bool is_narrowed = arguments.has("--from") || arguments.has("--only");
-    return complain(format("no page is written, since {}", is_narrowed ? "no method that was asked for has run"
-                                                                       : "none of the program's own methods has run"));
+    return complain(format("no page is written, since {}",
+                           is_narrowed ? "no method that was asked for has run; a pattern is Class::method"
+                                       : "none of the program's own methods has run"));
   }
   const SourceFinder finder(arguments.text("--sources").value_or(""), arguments.operands());
   Json sources = Json::object();
@@ -98,14 +99,9 @@ int trace(const Arguments& arguments) {
   const std::string output = arguments.text("--output").value_or("trace.html");
   const uint64_t steps = arguments.number("--steps").value_or(kDefaultSteps);
   if (steps == 0 || steps > INT32_MAX) return complain(format("--steps must be from 1 to {}", INT32_MAX), kWrongUsage);
-  // Better now than after the run.
-  const size_t slash = output.rfind('/');
-  const bool exists = access(output.c_str(), F_OK) == 0;
-  const std::string needed = exists ? output : slash == std::string::npos ? "." : output.substr(0, slash + 1);
+  if (const int status = check_page_path(output, arguments.operands(), "one of the program's arguments")) return status;
   int ends[2];
-  if (access(needed.c_str(), W_OK) != 0 || pipe2(ends, O_CLOEXEC) != 0) {
-    return complain(format("cannot write {}: {}", output, std::strerror(errno)));
-  }
+  if (pipe2(ends, O_CLOEXEC) != 0) return complain(format("cannot make a pipe: {}", std::strerror(errno)));
   const Descriptor reading(ends[0]);
   Descriptor writing(ends[1]);
 
