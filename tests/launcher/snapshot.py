@@ -1,7 +1,6 @@
 """The boot snapshot changes speed and nothing else."""
 
 import fcntl
-import filecmp
 import shutil
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -199,8 +198,10 @@ def test_holds_nothing_of_its_maker(session: Session) -> None:
     wrapper = ["env", "LC_ALL=C", "TZ=Asia/Tokyo", "HOME=/elsewhere"]
     options = ("-Xshare:off", "-XX:ActiveProcessorCount=7", "-Duser.language=tr", "-XX:DumpSnapshot=again")
     session.run_under(wrapper, "java", *options).require_success()
-    if not filecmp.cmp(session.directory / "again", session.jdk.home / _SNAPSHOT, shallow=False):
-        raise Failure("two snapshots differ, so they hold something that belongs to one process")
+    first, second = (session.jdk.home / _SNAPSHOT).read_bytes(), (session.directory / "again").read_bytes()
+    if first != second:
+        offsets = [f"{offset:#x}" for offset, (old, new) in enumerate(zip(first, second)) if old != new]
+        raise Failure(f"two snapshots hold something of one process: {len(offsets)} bytes differ, at {offsets[:20]}")
 
 
 def _copy_home(session: Session) -> Session:
