@@ -195,7 +195,7 @@ def test_stress_modes_fire(session: Session) -> None:
 def test_holds_nothing_of_its_maker(session: Session) -> None:
     if not _has_snapshot(session):
         return
-    wrapper = ["env", "LC_ALL=C", "TZ=Asia/Tokyo", "HOME=/elsewhere"]
+    wrapper = ["env", "--ignore-signal=INT", "LC_ALL=C", "TZ=Asia/Tokyo", "HOME=/elsewhere"]
     options = ("-Xshare:off", "-XX:ActiveProcessorCount=7", "-Duser.language=tr", "-XX:DumpSnapshot=again")
     session.run_under(wrapper, "java", *options).require_success()
     first, second = (session.jdk.home / _SNAPSHOT).read_bytes(), (session.directory / "again").read_bytes()

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdlib>
 #include <set>
 #include <vector>
@@ -220,6 +221,8 @@ void prepare_to_dump_snapshot() {
   options.NewSize = options.MaxNewSize = 256 * kMiB;
   options.InitialHeapSize = options.MaxHeapSize = 512 * kMiB;
   setenv("LC_ALL", "C.UTF-8", 1);
+  // The library takes another path for one that is ignored, as in a background job.
+  for (const int number : {SIGHUP, SIGINT, SIGTERM}) static_cast<void>(std::signal(number, SIG_DFL));
   // The default class path would bring the working directory in.
   vm_arguments = {.properties = {{"java.class.path", "/"}},
                   .patched_modules = {{"java.base", training_folder() + "/base"}}};

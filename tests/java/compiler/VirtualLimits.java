@@ -76,10 +76,10 @@ public class VirtualLimits {
         }
     }
 
-    static final Object[] kept = new Object[2001];
+    static final Object[] kept = new Object[501];
     static boolean isFull;
 
-    /** Together, the frames need more than the heap holds in reserve. */
+    /** Together, the frames need 40 KB, and the heap holds 32 KB in reserve. */
     static synchronized long beyondReserve(int depth, boolean fills) {
         long[] numbers = new long[8];
         numbers[3] = depth;
