@@ -100,7 +100,8 @@ bool note_heat(Thread& thread, CompiledCode& code) {
   Method& method = *code.method;
   if (has_trait(method, kExcluded)) return false;
   if (code.effort == Effort::Full) {
-    if (code.overflows < kOverflowsOfFullCode && ++code.overflows < kOverflowsOfFullCode) return false;
+    code.overflows = std::min<int>(code.overflows + 1, kOverflowsOfFullCode);
+    if (code.overflows < kOverflowsOfFullCode) return false;
     // Profiling code must not be left with no room for what follows it.
     if (used_code_bytes() > options.ReservedCodeCacheSize / 4 * 3) return false;
     if (!exchange(code.is_stale, true)) {
