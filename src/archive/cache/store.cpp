@@ -94,8 +94,10 @@ bool Store::save(size_t most_bytes, unsigned mode) const {
   place({kReportKey, 0, {}});  // First, so that no limit leaves it out.
   for (const NewEntry& entry : *used) place(entry);
 
-  // Another run may have saved since this one began.
-  const EntryFile newest(open_trusted_file(own_path_), build_);
+  // Another run may have saved since this one began. If not, a second mapping would double the resident pages.
+  const EntryFile reopened(open_trusted_file(own_path_), build_);
+  const bool is_unchanged = reopened.header().save_time == own_.file.header().save_time;
+  const EntryFile& newest = is_unchanged ? own_.file : reopened;
   std::vector<NewEntry> idle;
   for (const EntrySlot& slot : newest.slots()) {
     const auto value = newest.read(slot);
