@@ -8,11 +8,17 @@
 namespace dewar::compiler {
 namespace {
 
+struct Place {
+  const Method* method;
+  const Method* root;  // The method whose code trapped; null for that of any.
+  uint32_t pc;
+
+  auto operator<=>(const Place&) const = default;
+};
+
 struct Traps {
   Mutex lock;
-  std::map<std::pair<const Method*, uint32_t>, uint32_t> masks GUARDED_BY(lock);
-  // The same, by the method whose code trapped as well.
-  std::map<std::tuple<const Method*, uint32_t, const Method*>, uint32_t> own_masks GUARDED_BY(lock);
+  std::map<Place, uint32_t> masks GUARDED_BY(lock);
 };
 
 Traps& traps() {
@@ -21,6 +27,20 @@ Traps& traps() {
 }
 
 uint32_t bit_of(Trap trap) { return 1U << static_cast<int>(trap); }
+
+void add_traps(const Place& place, uint32_t mask) {
+  Traps& table = traps();
+  const Locked locked(table.lock);
+  table.masks[place] |= mask;
+}
+
+bool has_trap(const Place& place, Trap trap) {
+  if (!has_trait(*place.method, kHasTraps)) return false;
+  Traps& table = traps();
+  const Locked locked(table.lock);
+  const auto found = table.masks.find(place);
+  return found != table.masks.end() && (found->second & bit_of(trap)) != 0;
+}
 
 }  // namespace
 
@@ -54,50 +74,35 @@ void clear(Method& method, Count count) {
 
 void record_trap(const Method& root, Method& method, uint32_t pc, Trap trap) {
   record_traps(method, pc, bit_of(trap));
-  Traps& table = traps();
-  const Locked locked(table.lock);
-  table.own_masks[{&method, pc, &root}] |= bit_of(trap);
+  add_traps({&method, &root, pc}, bit_of(trap));
 }
 
 void record_traps(Method& method, uint32_t pc, uint32_t mask) {
-  Traps& table = traps();
-  const Locked locked(table.lock);
-  table.masks[{&method, pc}] |= mask;
+  add_traps({&method, nullptr, pc}, mask);
   add_trait(method, kHasTraps);
 }
 
 void for_each_trap(const Method& method, FunctionRef<void(uint32_t pc, uint32_t mask)> visit) {
   Traps& table = traps();
   const Locked locked(table.lock);
-  for (auto entry = table.masks.lower_bound({&method, 0}); entry != table.masks.end() && entry->first.first == &method;
-       ++entry) {
-    visit(entry->first.second, entry->second);
+  const auto end = table.masks.upper_bound({&method, nullptr, UINT32_MAX});
+  for (auto entry = table.masks.lower_bound({&method, nullptr, 0}); entry != end; ++entry) {
+    visit(entry->first.pc, entry->second);
   }
 }
 
-bool has_trapped(const Method& method, uint32_t pc, Trap trap) {
-  if (!has_trait(method, kHasTraps)) return false;
-  Traps& table = traps();
-  const Locked locked(table.lock);
-  const auto found = table.masks.find({&method, pc});
-  return found != table.masks.end() && (found->second & bit_of(trap)) != 0;
-}
+bool has_trapped(const Method& method, uint32_t pc, Trap trap) { return has_trap({&method, nullptr, pc}, trap); }
 
 bool has_trapped_within(const Method& root, const Method& method, uint32_t pc, Trap trap) {
-  if (!has_trait(method, kHasTraps)) return false;
-  Traps& table = traps();
-  const Locked locked(table.lock);
-  const auto found = table.own_masks.find({&method, pc, &root});
-  return found != table.own_masks.end() && (found->second & bit_of(trap)) != 0;
+  return has_trap({&method, &root, pc}, trap);
 }
 
 void forget_traps(FunctionRef<bool(const Class&)> is_dead) {
   Traps& table = traps();
   const Locked locked(table.lock);
-  const auto is_of_dead_class = [&](const auto& entry) { return is_dead(*std::get<0>(entry.first)->holder); };
-  std::erase_if(table.masks, is_of_dead_class);
-  std::erase_if(table.own_masks, [&](const auto& entry) {
-    return is_of_dead_class(entry) || is_dead(*std::get<2>(entry.first)->holder);
+  std::erase_if(table.masks, [&](const auto& entry) {
+    const Place& place = entry.first;
+    return is_dead(*place.method->holder) || (place.root != nullptr && is_dead(*place.root->holder));
   });
 }
 
