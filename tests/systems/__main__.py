@@ -7,6 +7,7 @@ import sys
 import tempfile
 import textwrap
 import time
+import traceback
 from pathlib import Path
 
 from harness import processes
@@ -37,8 +38,9 @@ def _attempt(system: System, label: str, jdk: Jdk, cache: Path, arguments: argpa
     start = time.monotonic()
     try:
         system.exercise(site)
-    except (processes.Failure, OSError) as failure:
-        report = textwrap.indent(f"{failure}\n{site.describe_servers()}", "    ")
+    except Exception as failure:  # Wrong behaviour also shows as output that cannot be parsed.
+        cause = failure if isinstance(failure, processes.Failure) else traceback.format_exc()
+        report = textwrap.indent(f"{cause}\n{site.describe_servers()}", "    ")
         print(f"FAIL {system.name} [{label}], kept in {directory}\n{report}", flush=True)
         return None
     finally:
@@ -52,32 +54,34 @@ def _attempt(system: System, label: str, jdk: Jdk, cache: Path, arguments: argpa
     return site.figures
 
 
-def _print_figures(columns: dict[str, Figures]) -> None:
+def _print_figures(system: System, columns: dict[str, Figures]) -> None:
     names = dict.fromkeys(name for figures in columns.values() for name in figures)
     if names:
         print(f"     {'':44}" + "".join(f"{label:>12}" for label in columns))
     for name in names:
-        values = (figures[name] for figures in columns.values())
-        print(f"     {name:44}" + "".join(f"{value:12.{2 if value < 100 else 0}f}" for value in values), flush=True)
+        values = [figures[name] for figures in columns.values()]
+        goal = system.goals.get(name) if "HotSpot" in columns else None
+        mark = "  falls short" if goal and not all(goal(value, values[-1]) for value in values) else ""
+        print(f"     {name:44}" + "".join(f"{value:12.{2 if value < 100 else 0}f}" for value in values) + mark, flush=True)
 
 
 def main() -> int:
     arguments = _parse_arguments()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit("Terminated."))  # So that the servers are stopped.
     systems = catalogue.choose(arguments.names)
-    catalogue.prepare(systems, builds_dewar=arguments.jdk is None)
+    ready = catalogue.prepare(systems, builds_dewar=arguments.jdk is None)
     if not network.isolate():
         print("No private network is permitted. Servers still listen on the loopback interface only.", file=sys.stderr)
     jdk = Jdk(arguments.jdk.resolve()) if arguments.jdk else dewar("release")
     runs = {f"Dewar {number + 1}" if arguments.runs > 1 else "Dewar": jdk for number in range(arguments.runs)}
     if arguments.beside_hotspot:
         runs["HotSpot"] = HOTSPOT
-    failed = 0
-    for system in systems:
+    failed = len(systems) - len(ready)
+    for system in ready:
         with tempfile.TemporaryDirectory(prefix="dewar-cache-") as empty:
             cache = (arguments.cache or Path(empty)).resolve()
             results = {label: _attempt(system, label, each, cache, arguments) for label, each in runs.items()}
-        _print_figures({label: figures for label, figures in results.items() if figures is not None})
+        _print_figures(system, {label: figures for label, figures in results.items() if figures is not None})
         failed += None in results.values()
     print(f"Real systems: {len(systems) - failed} of {len(systems)} work")
     return 1 if failed else 0

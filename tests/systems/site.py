@@ -8,7 +8,7 @@ import signal
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness.cases import HOTSPOT, Jdk
@@ -152,4 +152,6 @@ class System:
     name: str
     exercise: Callable[[Site], None]  # Raises Failure.
     packages: Sequence[str] = ()  # Debian's.
-    install: Callable[[], None] = lambda: None
+    install: Callable[[], None] = lambda: None  # Raises Failure.
+    # For some figures, whether Dewar's is good enough beside HotSpot's.
+    goals: Mapping[str, Callable[[float, float], bool]] = field(default_factory=dict)

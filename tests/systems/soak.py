@@ -14,7 +14,7 @@ from harness import processes
 from harness.cases import ROOT, dewar
 from systems import catalogue
 
-_COLLECTORS = ["Serial", "ParNew", "Parallel", "ConcMarkSweep", "G1"]
+_COLLECTORS = ["default", "Serial", "ParNew", "Parallel", "ConcMarkSweep", "G1"]
 _HANG_SECONDS = 1800
 
 
@@ -30,11 +30,11 @@ def _parse_arguments() -> argparse.Namespace:
 
 
 def _attempt(work: str, collector: str, cache: str) -> bool:
-    home, options = dewar("release").home, f"-XX:+Use{collector}GC"
+    home, options = dewar("release").home, "" if collector == "default" else f"-XX:+Use{collector}GC"
     command = ["sh", "-c", work]
     if work in catalogue.SYSTEMS:
         command = [str(ROOT / "scripts/systems"), work, f"--jdk={home}", f"--cache={cache}", f"--vm-options={options}"]
-    environment = {"JAVA_HOME": str(home), "JAVA_TOOL_OPTIONS": options, "XDG_CACHE_HOME": cache}
+    environment = {"JAVA_HOME": str(home), "XDG_CACHE_HOME": cache} | ({"JAVA_TOOL_OPTIONS": options} if options else {})
     try:
         processes.run(command, ROOT, environment, _HANG_SECONDS).require_success()
     except processes.Failure as failure:
@@ -44,12 +44,20 @@ def _attempt(work: str, collector: str, cache: str) -> bool:
     return True
 
 
+def _pairs(works: list[str], collectors: list[str]) -> list[tuple[str, str]]:
+    """Every work under every collector, both changing at each turn, so that even a short soak has a fair sample."""
+    return [(work, collectors[(place + lap) % len(collectors)]) for lap in range(len(collectors)) for place, work in enumerate(works)]
+
+
 def main() -> int:
     arguments = _parse_arguments()
     systems = catalogue.choose(arguments.names)
-    catalogue.prepare(systems, builds_dewar=True)
-    works = [system.name for system in systems] + arguments.command
-    turns = itertools.cycle(itertools.product(arguments.collector or _COLLECTORS, works))
+    ready = catalogue.prepare(systems, builds_dewar=True)
+    collectors = arguments.collector or _COLLECTORS
+    pairs = _pairs([system.name for system in ready] + arguments.command, collectors)
+    if not pairs:
+        return 1
+    turns = itertools.cycle(pairs)
     taking = threading.Lock()
     deadline = time.monotonic() + 60 * arguments.minutes
 
@@ -57,7 +65,7 @@ def main() -> int:
         results = []
         while time.monotonic() < deadline:
             with taking:
-                collector, work = next(turns)
+                work, collector = next(turns)
             results.append(_attempt(work, collector, cache))
         return results
 
@@ -67,8 +75,13 @@ def main() -> int:
                 results = list(itertools.chain.from_iterable(pool.map(keep_busy, [cache] * arguments.jobs)))
             finally:
                 deadline = 0  # After an interrupt, the runs under way are left to stop their servers.
-    print(f"{results.count(True)} passed, {results.count(False)} failed")
-    return 0 if all(results) else 1
+    for work, collector in pairs[len(results) :]:
+        print(f"not reached: {work} [{collector}]")
+    if untried := set(collectors) - {collector for _, collector in pairs[: len(results)]}:
+        print(f"FAIL nothing ran under {', '.join(sorted(untried))}")
+    failed = results.count(False) + len(untried) + len(systems) - len(ready)
+    print(f"{results.count(True)} passed, {failed} failed")
+    return 1 if failed else 0
 
 
 if __name__ == "__main__":

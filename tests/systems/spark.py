@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from harness.cases import BUILD
-from harness.processes import free_port
+from harness.processes import Failure, free_port
 from systems.site import Site, System, require
 
 _PREFIX = BUILD / "systems" / "spark"
@@ -42,10 +42,9 @@ def _install() -> None:
         return
     conda = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
     if conda is None:
-        raise SystemExit("Spark comes from conda-forge: install micromamba, mamba or conda.")
+        raise Failure("it comes from conda-forge, and needs micromamba, mamba or conda")
     command = [conda, "create", "--quiet", "--yes", "--no-deps", "--prefix", str(_PREFIX), "--channel", "conda-forge", _PACKAGE]
-    if subprocess.run(command, check=False).returncode != 0:
-        raise SystemExit("Spark could not be installed.")
+    require(subprocess.run(command, check=False).returncode == 0, f"{conda} could not install it")
 
 
 def _expected_results(orders: int, pages: int) -> list[str]:

@@ -1,6 +1,7 @@
 """Tomcat serves an application over TLS to wrk, while new versions of that application replace the old."""
 
 import http.client
+import operator
 import re
 import ssl
 import time
@@ -8,15 +9,21 @@ import zipfile
 from statistics import median
 
 from harness.processes import free_port
-from systems.site import Server, Site, System, require
+from systems.site import Site, System, require
 
 _HOME = "/usr/share/tomcat10"
 _ITEMS = 40
 _REDEPLOY_SECONDS = 3
 # A version that has just been replaced may still be about to serve a request, so it stays for one more turn.
 _LIVE_VERSIONS = 2
+# Besides those, one may be on its way out, and a pooled thread may still know one.
+_MOST_LOADERS = _LIVE_VERSIONS + 2
+_FEWEST_VERSIONS = 2 * _MOST_LOADERS
 _SECONDS_TO_JUDGE_MEMORY = 120
 _MOST_GROWTH = 1.15
+# The last quarter is measured on its own, since by then any VM has warmed up.
+_PARTS = ("quarters 1 to 3", "quarter 4")
+_RATE, _LATENCY = "requests a second", "p99 of latency in {}, ms"
 
 _SERVER = """<Server port="-1"><Service name="Catalina">
 <Connector address="127.0.0.1" port="{port}" SSLEnabled="true" scheme="https" secure="true">
@@ -91,37 +98,46 @@ class _Tomcat:
             connection.close()
 
 
-def _report_load(site: Site, wrk: Server) -> None:
+def _load(tomcat: _Tomcat, part: str, seconds: int, memory: list[float]) -> float:
+    """Redeploys throughout, and notes the server's memory at each turn. Returns the number of requests."""
+    site, address = tomcat.site, f"https://127.0.0.1:{tomcat.port}/shop/items?count={_ITEMS}"
+    wrk = site.start(f"wrk, {part}", "wrk", "--threads=1", "--connections=16", "--timeout=60s", "--latency", f"--duration={seconds}s", address)
+    while not wrk.has_ended():
+        turn_ends = time.monotonic() + _REDEPLOY_SECONDS
+        tomcat.redeploy()
+        while time.monotonic() < turn_ends and not wrk.has_ended():
+            time.sleep(0.1)
+        memory.append(tomcat.server.resident_megabytes())
     report = wrk.finish()
     require("Socket errors" not in report and "Non-2xx" not in report, f"wrk met errors:\n{report}")
-    ((rate,), ((latency, unit),)) = re.findall(r"Requests/sec: +(\S+)", report), re.findall(r"99% +([\d.]+)(\w+)", report)
+    ((rate,), ((latency, unit),)) = re.findall(r"Requests/sec: +(\S+)", report), re.findall(r"99% +([\d.]+)([a-z]+)", report)
     require(float(rate) > 0, "wrk was never answered")
-    site.figures["requests a second"] = float(rate)
-    site.figures["99th percentile of latency, ms"] = float(latency) * {"us": 1e-3, "ms": 1, "s": 1e3, "m": 6e4}[unit]
+    site.figures[f"{_RATE} in {part}"] = float(rate)
+    site.figures[_LATENCY.format(part)] = float(latency) * {"us": 1e-3, "ms": 1, "s": 1e3, "m": 6e4}[unit]
+    return float(rate) * seconds
 
 
 def _exercise(site: Site) -> None:
     tomcat = _Tomcat(site)
-    seconds = site.size.load_seconds
-    address = f"https://127.0.0.1:{tomcat.port}/shop/items?count={_ITEMS}"
-    wrk = site.start("wrk", "wrk", "--threads=1", "--connections=16", "--timeout=60s", "--latency", f"--duration={seconds}s", address)
-    memory = []
-    while not wrk.has_ended():
-        turn_ends = time.monotonic() + _REDEPLOY_SECONDS
-        tomcat.redeploy()
-        time.sleep(max(0, turn_ends - time.monotonic()))
-        memory.append(tomcat.server.resident_megabytes())
-    _report_load(site, wrk)
-    requests = site.figures["requests a second"] * seconds
+    last_quarter = max(1, round(site.size.load_seconds / 4))
+    durations = (max(1, site.size.load_seconds - last_quarter), last_quarter)
+    seconds = sum(durations)
+    memory: list[float] = []
+    requests = sum(_load(tomcat, part, duration, memory) for part, duration in zip(_PARTS, durations))
+    site.figures[f"{_RATE} in all"] = requests / seconds
     site.figures["the server's processor time a request, us"] = 1e6 * tomcat.server.processor_seconds() / requests
+    while tomcat.version < _FEWEST_VERSIONS:
+        tomcat.redeploy()
     require("SEVERE" not in tomcat.server.log(), "Tomcat has logged an error")
 
     quarters = [median(memory[n * len(memory) // 4 :][: max(1, len(memory) // 4)]) for n in range(4)]
     site.figures |= {f"memory in quarter {n + 1}, MB": megabytes for n, megabytes in enumerate(quarters)}
     site.figures["versions deployed"] = tomcat.version
-    site.figures["their loaders left after a collection"] = tomcat.count_application_loaders()
+    site.figures["their loaders left after a collection"] = loaders = tomcat.count_application_loaders()
+    require(site.is_peer or 0 < loaders <= _MOST_LOADERS, f"{loaders} loaders are left of {tomcat.version} versions")
     if seconds >= _SECONDS_TO_JUDGE_MEMORY and not site.is_peer:
         require(quarters[3] <= _MOST_GROWTH * quarters[1], f"memory grows: {quarters} MB")
 
 
-SYSTEM = System("tomcat", _exercise, ["tomcat10-common", "wrk"])
+_GOALS = {f"{_RATE} in {part}": operator.ge for part in _PARTS} | {_LATENCY.format(part): operator.le for part in _PARTS}
+SYSTEM = System("tomcat", _exercise, ["tomcat10-common", "wrk"], goals=_GOALS)
