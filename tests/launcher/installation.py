@@ -42,6 +42,12 @@ def test_packages(session: Session) -> None:
     for share in (root / "usr/share", home / "share"):
         assert b"\\-\\-max\\-size SIZE" in gzip.decompress((share / "man/man1/dewar-cache.1.gz").read_bytes())
         assert "gcview" in (share / "bash-completion/completions/dewar").read_text()
+        assert "Classpath" in (share / "doc/dewar/licences/openjdk-17-jdk-headless").read_text()
+        for page in (share / "doc/dewar").rglob("*.md"):
+            for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text("utf-8")):
+                assert (page.parent / link).exists(), f"{page.name} links to {link}"
+    run_here(home / "bin/javac", "-d", "built here", home / "share/doc/dewar/examples/Hello.java").require_success()
+    expect(run_here(home / "bin/java", "-cp", "built here", "Hello"), 0, "Hello")
 
     java, dewar = home / "bin/java", home / "bin/dewar"
     (home / "lib/server/base.cache").unlink(missing_ok=True)  # Making it again is slow.
@@ -50,7 +56,14 @@ def test_packages(session: Session) -> None:
     expect(run_here(dewar, "use-jdk", "absent"), 1, stderr="absent is not a JDK")
     expect(run_here(dewar, "use-jdk", home), 1, stderr="is a home of Dewar")
     jdk = _other_jdk(session, "17.0.1")
+    session.write("failing/cp", "#!/bin/sh\nexit 9\n")
+    (session.directory / "failing/cp").chmod(0o755)
+    expect(run_here("env", f"PATH={session.directory}/failing:/usr/bin:/bin", dewar, "use-jdk", jdk), 9)
+    expect(run_here(java, "-version"), 0, stderr="Dewar")
+    (home / "bin/withdrawn").touch()
+    (home / "lib/withdrawn.so").symlink_to(HOTSPOT.home / "release")
     expect(run_here(dewar, "use-jdk", jdk.name), 0, f"JDK 17.0.1 in {jdk}")
+    assert not list(home.glob("*/withdrawn*")) and (home / "conf").readlink() == jdk / "conf"
     expect(run_here(java, "-Xshare:on", "-version"), 0, stderr="Dewar")
 
     (jdk / "release").write_text('JAVA_VERSION="17.0.2"\n')
