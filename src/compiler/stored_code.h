@@ -32,6 +32,8 @@ void note_reading_of_stored_code();
 
 // Before any compilation: whether to keep what save_code() needs.
 void start_keeping_code();
+// For good: see `is_instrumented`.
+void stop_using_stored_work();
 // Grows with what this run has learned that is not stored yet: about one for each compilation.
 size_t unsaved_code_weight();
 // In the writer, a forked process whose only thread this is. Compiles the methods that were hot or warm but had no

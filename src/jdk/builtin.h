@@ -92,14 +92,26 @@ inline constexpr NativeBinding leaf_intrinsic{
 // For `registerNatives`, which has nothing to do where the natives are builtins, and its like.
 inline void do_nothing(Thread& /*thread*/) {}
 
-// Each registers one family, before the first class is defined.
+// Each registers one family, before the first class is defined. boot.cpp calls them all.
 void register_object_builtins();
 void register_thread_builtins();
 void register_unsafe_builtins();
+void register_unsafe_memory_builtins();
 void register_perf_builtins();
+void register_local_agent_builtins();
 void register_class_builtins();
+void register_reflective_array_builtins();
+void register_reflective_call_builtins();
+void register_stack_trace_builtins();
+void register_caller_builtins();
+void register_access_control_builtins();
 void register_method_handle_builtins();
-void register_library_builtins();
-void register_incubator_builtins();  // Part of the library family.
+void register_math_builtins();
+void register_incubator_builtins();
+void register_reference_builtins();
+void register_image_buffer_builtins();
+void register_vector_intrinsics();  // From the folder for the processor.
+void register_digest_intrinsics();
+void register_big_integer_intrinsics();
 
 }  // namespace dewar

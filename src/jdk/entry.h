@@ -17,7 +17,7 @@ inline JNIEnv* env_of(Thread& thread) { return reinterpret_cast<JNIEnv*>(&thread
 inline Object* object_of(jobject handle) { return object_of_handle(address_of(handle)); }
 inline Array* array_of(jobject handle) { return as_array(object_of(handle)); }
 inline Class* class_of(jobject mirror) { return class_of_mirror(object_of(mirror)); }
-// Null gives null. No safepoint.
+// Null gives null. No safepoint. It is in jni/references.cpp.
 jobject new_local(Thread& thread, Object* object);
 
 // Surrounds a call into native code: the local references made in this scope end with it. Begins and ends Running.
@@ -74,6 +74,7 @@ class EarlierException {
   EarlierException& operator=(const EarlierException&) = delete;
 
  private:
+  // These are in jni/exceptions.cpp.
   void set_aside();
   void restore();
   Thread& thread_;

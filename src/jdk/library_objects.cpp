@@ -2,9 +2,11 @@
 #include "jdk/library_objects.h"
 
 #include "base/format.h"
+#include "runtime/calls.h"
 #include "runtime/classes/linking.h"
 #include "runtime/classes/loaders.h"
 #include "runtime/objects/allocation.h"
+#include "runtime/objects/exceptions.h"
 
 namespace dewar {
 
@@ -37,6 +39,20 @@ Throws<Array*> generate_array(Thread& thread, Class* component, size_t length,
 Throws<Array*> new_class_array(Thread& thread, std::span<Class* const> classes) {
   return generate_array(thread, known(KnownClass::Class), classes.size(),
                         [&](size_t index) { return mirror_of(classes[index]); });
+}
+
+Throws<Object*> new_blank_instance(Thread& thread, Class* klass) {
+  if (klass->is_array() || klass->is_primitive() || klass->is(kAbstract) || klass->is(kInterface)) {
+    return raise(thread, KnownClass::InstantiationException, external_name(*klass));
+  }
+  if (klass->shape == Shape::Mirror) return raise(thread, KnownClass::IllegalAccessException, external_name(*klass));
+  TRY(initialize_class(thread, klass));
+  return new_instance(thread, klass);
+}
+
+Throws<Object*> new_direct_buffer(Thread& thread, void* address, int32_t capacity) {
+  Class* buffer = TRY(load_class(thread, bootstrap_loader(), "java/nio/DirectByteBuffer"));
+  return construct(thread, buffer, "(JI)V", {address_of(address), capacity});
 }
 
 }  // namespace dewar

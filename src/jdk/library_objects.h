@@ -46,4 +46,10 @@ Throws<Array*> generate_array(Thread& thread, Class* component, size_t length,
 // Something else keeps the classes alive meanwhile.
 Throws<Array*> new_class_array(Thread& thread, std::span<Class* const> classes);
 
+// An instance on which no constructor has run, if the class may have one. Initialises the class.
+Throws<Object*> new_blank_instance(Thread& thread, Class* klass);
+
+Throws<Object*> new_direct_buffer(Thread& thread, void* address, int32_t capacity);
+inline constinit LibraryField buffer_address("address"), buffer_capacity("capacity");  // Of java.nio.Buffer.
+
 }  // namespace dewar

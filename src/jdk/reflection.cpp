@@ -6,18 +6,13 @@
 #include "jdk/library_objects.h"
 #include "runtime/classes/loaders.h"
 #include "runtime/classes/resolution.h"
+#include "runtime/classes/versions.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
 
 namespace dewar {
 namespace {
-
-// The bits that JVMS 4.5 and 4.6 assign; a class file may set others.
-constexpr int32_t kMemberModifiers = kPublic | kPrivate | kProtected | kStatic | kFinal | kSynthetic;
-constexpr int32_t kFieldModifiers = kMemberModifiers | kVolatile | kTransient | kEnum;
-constexpr int32_t kMethodModifiers =
-    kMemberModifiers | kSynchronized | kBridge | kVarargs | kNative | kAbstract | kStrict;
 
 // Field, Method and Constructor each declare their own copy of the fields that they have in common.
 struct MemberLayout {
@@ -54,15 +49,15 @@ Class* holder_of(Object* member, const MemberLayout& layout) {
 }
 
 Throws<Object*> new_member(Thread& thread, MemberLayout& layout, Class* holder, uint32_t slot, int32_t modifiers,
-                           AttributeTable attributes) {
+                           Attributes attributes) {
   const Rooted<> mirror(thread, mirror_of(holder));
   Class* klass = TRY(require(thread, layout.klass));
   const Rooted<> member(thread, TRY(new_instance(thread, klass)));
   set_reference(member, layout.holder, mirror);
   field_of<uint32_t>(member, layout.slot) = slot;
   layout.modifiers.in<int32_t>(member) = modifiers;
-  TRY(layout.signature.try_set(member, generic_signature(thread, *holder, attributes)));
-  TRY(layout.annotations.try_set(member, attribute_bytes(thread, *holder, attributes, kAnnotationsAttribute)));
+  TRY(layout.signature.try_set(member, generic_signature(thread, attributes)));
+  TRY(layout.annotations.try_set(member, annotation_bytes(thread, attributes, kAnnotationsAttribute)));
   return member.get();
 }
 
@@ -80,11 +75,10 @@ Throws<Array*> parameter_types(Thread& thread, const Method& method) {
   });
 }
 
-Throws<Array*> exception_types(Thread& thread, const Method& method) {
-  Class* holder = method.holder;
-  const IndexList thrown(holder->image->attribute(method.image().attributes, "Exceptions"));
+Throws<Array*> exception_types(Thread& thread, Attributes attributes) {
+  const IndexList thrown(attributes.find("Exceptions"));
   return generate_array(thread, known(KnownClass::Class), thrown.size(), [&](size_t index) -> Throws<Object*> {
-    return mirror_of(TRY(resolve_class(thread, holder, thrown[index])));
+    return mirror_of(TRY(resolve_class(thread, attributes.version, thrown[index])));
   });
 }
 
@@ -94,25 +88,25 @@ Throws<Object*> reflect_method(Thread& thread, Method* method) {
   const bool is_constructor = method->name().starts_with('<');
   MemberLayout& layout = is_constructor ? constructor_layout : method_layout;
   Class* holder = method->holder;
-  const AttributeTable attributes = method->image().attributes;
+  const Attributes attributes = attributes_of(*method);
   const Rooted<> member(
       thread, TRY(new_member(thread, layout, holder, method->index(), method->access & kMethodModifiers, attributes)));
   TRY(layout.parameter_types.try_set(member, parameter_types(thread, *method)));
   if (!is_constructor) {
     TRY(method_return_type.try_set(member, load_mirror(thread, *holder, result_descriptor(method->descriptor()))));
     TRY(layout.name.try_set(member, intern(thread, method->name())));
-    TRY(method_annotation_default.try_set(member, attribute_bytes(thread, *holder, attributes, "AnnotationDefault")));
+    TRY(method_annotation_default.try_set(member, annotation_bytes(thread, attributes, kAnnotationDefaultAttribute)));
   }
-  TRY(layout.exception_types.try_set(member, exception_types(thread, *method)));
-  TRY(layout.parameter_annotations.try_set(
-      member, attribute_bytes(thread, *holder, attributes, "RuntimeVisibleParameterAnnotations")));
+  TRY(layout.exception_types.try_set(member, exception_types(thread, attributes)));
+  TRY(layout.parameter_annotations.try_set(member,
+                                           annotation_bytes(thread, attributes, kParameterAnnotationsAttribute)));
   return member.get();
 }
 
 Throws<Object*> reflect_field(Thread& thread, Field* field) {
   Class* holder = field->holder;
   const Rooted<> member(thread, TRY(new_member(thread, field_layout, holder, field->index(),
-                                               field->access & kFieldModifiers, field->image().attributes)));
+                                               field->access & kFieldModifiers, attributes_of(*field))));
   TRY(field_layout.name.try_set(member, intern(thread, field->name())));
   TRY(field_type.try_set(member, load_mirror(thread, *holder, field->descriptor())));
   field_trusted_final.in<bool>(member) = is_trusted_final(*field);
@@ -146,16 +140,35 @@ std::optional<Bytes> class_attribute(const Class& klass, std::string_view name) 
   return klass.image->attribute(klass.image->attributes, name);
 }
 
-Throws<Object*> attribute_bytes(Thread& thread, const Class& klass, AttributeTable table, std::string_view name) {
-  const std::optional<Bytes> body = klass.image->attribute(table, name);
-  if (!body) return nullptr;
-  return new_byte_array(thread, *body);
+Attributes attributes_of(Class* klass) {
+  Class* version = latest_version_of(klass);
+  return {version, version->image->attributes};
 }
 
-Throws<Object*> generic_signature(Thread& thread, const Class& klass, AttributeTable table) {
-  const std::optional<Bytes> body = klass.image->attribute(table, "Signature");
+Attributes attributes_of(const Method& method) {
+  Class* version = latest_version_of(method.holder);
+  return {version, version->image->methods()[method.index()].attributes};
+}
+
+Attributes attributes_of(const Field& field) {
+  Class* version = latest_version_of(field.holder);
+  return {version, version->image->fields()[field.index()].attributes};
+}
+
+Throws<Object*> annotation_bytes(Thread& thread, Attributes attributes, std::string_view name) {
+  const std::optional<Bytes> body = attributes.find(name);
   if (!body) return nullptr;
-  return new_string(thread, klass.image->text(read_u16(body->data())));
+  Array* bytes = as_array(TRY(new_byte_array(thread, *body)));
+  if (attributes.version != original_of(attributes.version)) {
+    renumber_annotations(*attributes.version, name, {bytes->elements<uint8_t>(), body->size()});
+  }
+  return bytes;
+}
+
+Throws<Object*> generic_signature(Thread& thread, Attributes attributes) {
+  const std::optional<Bytes> body = attributes.find("Signature");
+  if (!body) return nullptr;
+  return new_string(thread, attributes.version->image->text(read_u16(body->data())));
 }
 
 Throws<void> check_constant(Thread& thread, const ClassImage& image, int32_t index,

@@ -1,10 +1,17 @@
 // The java.lang.reflect objects for fields and methods, and what reflection reads from class files.
 #pragma once
 
+#include "jdk/annotations.h"
 #include "model/class.h"
 #include "runtime/threads/thread.h"
 
 namespace dewar {
+
+// The bits that JVMS 4.5 and 4.6 assign; a class file may set others.
+inline constexpr int32_t kMemberModifiers = kPublic | kPrivate | kProtected | kStatic | kFinal | kSynthetic;
+inline constexpr int32_t kFieldModifiers = kMemberModifiers | kVolatile | kTransient | kEnum;
+inline constexpr int32_t kMethodModifiers =
+    kMemberModifiers | kSynchronized | kBridge | kVarargs | kNative | kAbstract | kStrict;
 
 Throws<Object*> reflect_method(Thread& thread, Method* method);  // A Method, or a Constructor.
 Throws<Object*> reflect_field(Thread& thread, Field* field);
@@ -12,7 +19,7 @@ Method* method_of_reflected(Object* executable);
 Field* field_of_reflected(Object* field);
 Array* parameter_types_of_reflected(Object* executable);  // Class[]
 
-// Class.getModifiers(). No safepoint.
+// Class.getModifiers(). No safepoint. It is in entries/class_nesting.cpp, since InnerClasses decides.
 int32_t modifiers_of(const Class& klass);
 bool is_record(const Class& klass);
 // Null for arrays, primitives and the bootstrap loader's classes.
@@ -20,13 +27,24 @@ Object* protection_domain_of(const Class& klass);
 
 // An attribute of the class itself. Arrays and primitives have none.
 std::optional<Bytes> class_attribute(const Class& klass, std::string_view name);
-// A byte[] of the attribute's body, or null.
-Throws<Object*> attribute_bytes(Thread& thread, const Class& klass, AttributeTable table, std::string_view name);
-// The String of the Signature attribute, or null.
-Throws<Object*> generic_signature(Thread& thread, const Class& klass, AttributeTable table);
 
-inline constexpr std::string_view kAnnotationsAttribute = "RuntimeVisibleAnnotations";
-inline constexpr std::string_view kTypeAnnotationsAttribute = "RuntimeVisibleTypeAnnotations";
+// Reflection reads what a redefinition may change from the latest version of the class.
+struct Attributes {
+  Class* version;
+  AttributeTable table;
+
+  [[nodiscard]] std::optional<Bytes> find(std::string_view name) const {
+    return version->image->attribute(table, name);
+  }
+};
+Attributes attributes_of(Class* klass);  // Not of an array or a primitive.
+Attributes attributes_of(const Method& method);
+Attributes attributes_of(const Field& field);
+
+// A byte[] of the body of one of the attributes in annotations.h, or null.
+Throws<Object*> annotation_bytes(Thread& thread, Attributes attributes, std::string_view name);
+// The String of the Signature attribute, or null.
+Throws<Object*> generic_signature(Thread& thread, Attributes attributes);
 
 // The body of an attribute that is a count followed by that many constant indices. An absent one is empty.
 class IndexList {

@@ -5,8 +5,7 @@
 #include "base/format.h"
 #include "base/options.h"
 #include "base/system.h"
-#include "gc/access.h"
-#include "runtime/classes/loaders.h"
+#include "runtime/classes/named_fields.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/crash_report.h"
 
@@ -14,8 +13,7 @@ namespace dewar {
 namespace {
 
 std::string library_constant(std::string_view name) {
-  const Class* versions = find_loaded_class(bootstrap_loader(), kLibraryVersionClass);
-  return text_of(get_reference(mirror_of(versions), versions->find_field(name)->offset));
+  return text_of(get_static(loaded_boot_class(kLibraryVersionClass), name));
 }
 
 }  // namespace

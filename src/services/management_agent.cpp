@@ -6,16 +6,19 @@
 #include "base/arguments.h"
 #include "runtime/calls.h"
 #include "runtime/classes/loaders.h"
+#include "runtime/classes/modules.h"
 #include "runtime/objects/strings.h"
-#include "services/commands/commands.h"
 
 namespace dewar {
 namespace {
 
-Throws<Slot> call_agent(Thread& thread, std::string_view name, std::string_view descriptor = "()V") {
+Throws<Class*> load_agent(Thread& thread) {
   TRY(load_module(thread, "jdk.management.agent"));
-  Class* agent = TRY(load_class(thread, bootstrap_loader(), "jdk/internal/agent/Agent"));
-  return call_static(thread, agent, name, descriptor);
+  return load_class(thread, bootstrap_loader(), "jdk/internal/agent/Agent");
+}
+
+Throws<Slot> call_agent(Thread& thread, std::string_view name, std::string_view descriptor = "()V") {
+  return call_static(thread, TRY(load_agent(thread)), name, descriptor);
 }
 
 }  // namespace
@@ -28,6 +31,18 @@ Throws<void> start_requested_management_agent(Thread& thread) {
 
 Throws<void> start_local_management_agent(Thread& thread) {
   TRY(call_agent(thread, "startLocalManagementAgent"));
+  return {};
+}
+
+Throws<void> start_remote_management_agent(Thread& thread, std::string_view settings) {
+  Class* agent = TRY(load_agent(thread));
+  Object* text = TRY(new_string(thread, settings));
+  TRY(call_static(thread, agent, "startRemoteManagementAgent", "(Ljava/lang/String;)V", {text}));
+  return {};
+}
+
+Throws<void> stop_remote_management_agent(Thread& thread) {
+  TRY(call_agent(thread, "stopRemoteManagementAgent"));
   return {};
 }
 

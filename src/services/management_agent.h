@@ -10,6 +10,9 @@ namespace dewar {
 // If a property on the command line configures it.
 Throws<void> start_requested_management_agent(Thread& thread);
 Throws<void> start_local_management_agent(Thread& thread);
+// The settings are "property=value", with commas between.
+Throws<void> start_remote_management_agent(Thread& thread, std::string_view settings);
+Throws<void> stop_remote_management_agent(Thread& thread);
 Throws<std::string> management_agent_status(Thread& thread);
 
 }  // namespace dewar

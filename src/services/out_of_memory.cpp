@@ -1,13 +1,11 @@
 // What the options ask for at the first OutOfMemoryError.
-#include <spawn.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <cstdlib>
 #include <cstring>
 
+#include "base/children.h"
 #include "base/format.h"
 #include "base/options.h"
 #include "base/system.h"
@@ -50,17 +48,14 @@ void dump(Thread& thread, std::string_view message) {
 }
 
 void run_user_commands(Thread& thread, std::string_view message) {
-  std::string words[] = {"/bin/sh", "-c", expand(options.OnOutOfMemoryError)};
+  const std::string commands = expand(options.OnOutOfMemoryError);
   const BlockedRegion blocked(thread);  // The commands may well attach to this process.
   write_output(format("#\n# java.lang.OutOfMemoryError: {}\n# -XX:OnOutOfMemoryError=\"{}\"\n", message,
                       options.OnOutOfMemoryError));
-  write_output(format("#   Executing /bin/sh -c \"{}\"...\n", words[2]));
-  char* const arguments[] = {words[0].data(), words[1].data(), words[2].data(), nullptr};
-  pid_t shell = 0;
-  if (const int error = posix_spawn(&shell, arguments[0], nullptr, nullptr, arguments, environ); error != 0) {
-    return write_output(format("Could not run /bin/sh: {}\n", strerror(error)));
-  }
-  TEMP_FAILURE_RETRY(waitpid(shell, nullptr, 0));
+  write_output(format("#   Executing /bin/sh -c \"{}\"...\n", commands));
+  const auto shell = start_child({"/bin/sh", "-c", commands});
+  if (!shell) return write_output(format("Could not run /bin/sh: {}\n", strerror(shell.error())));
+  await_child(*shell);
 }
 
 }  // namespace

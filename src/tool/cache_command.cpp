@@ -94,7 +94,7 @@ int list(const Arguments& /*arguments*/) {
                      each.count_of(EntryKind::Image), each.count_of(EntryKind::Code), each.label());
       total += each.file.size;
     }
-    write_output(text + format("{} in {}\n", describe_size(total), folder));
+    write_output(printable(text + format("{} in {}\n", describe_size(total), folder)));
     return 0;
   });
 }
@@ -129,7 +129,7 @@ int explain(const Arguments& arguments) {
       }
       text += format("The run that saved it, at {}:\n{}", describe_time(save_time), found->report->explanation);
     }
-    write_output(text + (is_writable ? "" : "The folder is read-only, so runs leave no trace in it.\n"));
+    write_output(printable(text) + (is_writable ? "" : "The folder is read-only, so runs leave no trace in it.\n"));
     return 0;
   });
 }
@@ -190,7 +190,7 @@ int warm(const Arguments& arguments) {
     return status;
   }
   setenv(kWarmingVariable, "1", 1);
-  const int status = run_program(arguments.operands());
+  const int status = run_program({arguments.operands().begin(), arguments.operands().end()});
   const int own_status = with_locked_folder([&](const std::string& folder) {
     if (arguments.has("--shared") && !let_all_read(folder, list_cache_files(folder))) {
       return complain(format("cannot share {}: {}", folder, std::strerror(errno)));

@@ -104,7 +104,7 @@ std::string replaced(std::string_view text, char letter, std::string_view replac
 }
 
 int complain(std::string_view message, int status) {
-  write_error(format("dewar: {}\n", message));
+  write_error(printable(format("dewar: {}\n", message)));
   return status;
 }
 

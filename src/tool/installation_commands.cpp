@@ -11,7 +11,7 @@ namespace {
 int use_jdk(const Arguments& arguments) {
   std::vector<std::string> words{own_home() + "/lib/server/use-jdk"};
   words.insert(words.end(), arguments.operands().begin(), arguments.operands().end());
-  return run_program(std::move(words));
+  return run_program(words);
 }
 
 int write_manual(const Arguments& arguments) {

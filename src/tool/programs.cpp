@@ -1,14 +1,12 @@
 #include "tool/programs.h"
 
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <climits>
 #include <csignal>
 #include <cstring>
 
+#include "base/children.h"
 #include "base/format.h"
 
 namespace dewar::tool {
@@ -20,28 +18,21 @@ std::string own_home() {
   return std::string(path);
 }
 
-int run_program(Words words) {
+int run_program(const std::vector<std::string>& words) {
   static pid_t child = 0;
-  if (const int error = posix_spawnp(&child, words[0], nullptr, nullptr, words.data(), environ)) {
-    return complain(format("cannot run {}: {}", words[0], std::strerror(error)), 127);
-  }
+  const auto started = start_child(words);
+  if (!started) return complain(format("cannot run {}: {}", words[0], std::strerror(started.error())), 127);
+  child = *started;
   for (const int number : {SIGINT, SIGTERM, SIGHUP})
     static_cast<void>(signal(number, [](int caught) { kill(child, caught); }));
-  int status = 0;
-  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+  const int status = await_child(child);
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) static_cast<void>(signal(number, SIG_DFL));
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-}
-
-int run_program(std::vector<std::string> arguments) {
-  std::vector<char*> words(arguments.size() + 1);
-  for (size_t index = 0; index < arguments.size(); ++index) words[index] = arguments[index].data();
-  return run_program(Words(words).first(arguments.size()));
+  return status;
 }
 
 int run_java(std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), own_home() + "/bin/java");
-  return run_program(std::move(arguments));
+  return run_program(arguments);
 }
 
 }  // namespace dewar::tool

@@ -9,8 +9,7 @@ namespace dewar::tool {
 std::string own_home();
 
 // Waits for the program, and gives its status as a shell would. A signal that asks us to end goes to the program.
-int run_program(Words words);
-int run_program(std::vector<std::string> arguments);
+int run_program(const std::vector<std::string>& words);
 int run_java(std::vector<std::string> arguments);
 
 }  // namespace dewar::tool

@@ -83,6 +83,25 @@ class Hog {
     }
 }
 
+/** Measures a busy thread, as monitors do. */
+class Sampler {
+    static volatile Object made;
+
+    public static void main(String[] arguments) {
+        Thread busy = new Thread(() -> { for (int left = 500_000; ; ) if (left > 0) made = new int[left-- % 16]; });
+        busy.setDaemon(true);
+        busy.start();
+        var bean = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+        long time = 0, bytes = 0;
+        boolean grows = true;
+        for (int sample = 0; sample < 200 || bytes < 10_000_000; sample++) {
+            grows &= time <= (time = bean.getThreadCpuTime(busy.getId()));
+            grows &= bytes <= (bytes = bean.getThreadAllocatedBytes(new long[] {busy.getId()})[0]);
+        }
+        System.out.println("measured " + grows + " " + (time > 0));
+    }
+}
+
 /** Connects as jconsole does. */
 class Console {
     public static void main(String[] arguments) throws Exception {

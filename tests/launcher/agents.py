@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from harness.areas import area
+from harness.cases import TESTS
 from harness.sessions import Session, expect
 from launcher._cached import Cached, write_jar
 from launcher._monitored import Target, classes
@@ -179,10 +181,94 @@ class Relatives {
     }
 }
 
+/** A transformer may say "no change" by giving back what it got. */
+class Identity {
+    public static void main(String[] arguments) throws Exception {
+        var seen = new ConcurrentLinkedQueue<String>(List.of("first"));
+        Class.forName("java.sql.Wrapper");
+        Agent.tool.addTransformer(new ClassFileTransformer() {
+            public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] file) {
+                seen.add(name);
+                return file;
+            }
+        });
+        for (String name : arguments) Class.forName(name, false, ClassLoader.getSystemClassLoader());
+        Module own = Identity.class.getModule();
+        System.out.println(java.sql.Wrapper.class.getModule().canRead(own) + " " + Object.class.getModule().canRead(own));
+        System.out.println(Collections.frequency(seen, "java/lang/WeakPairMap$Pair$Weak") <= 2);
+    }
+}
+
+/** Another thread redefines the class in the middle of a retransformation. HotSpot would make that thread wait. */
+class Overlap {
+    public static void main(String[] arguments) throws Exception {
+        Thread other = new Thread(new FutureTask<>(() -> { Late.change(Late.Cold.class, "alpha", "gamma"); return null; }));
+        Agent.tool.addTransformer(new ClassFileTransformer() {
+            public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] file) {
+                if (old == null || other.getState() != Thread.State.NEW) return null;
+                other.start();
+                while (other.isAlive()) Thread.yield();
+                return null;
+            }
+        }, true);
+        Agent.tool.retransformClasses(Late.Cold.class);
+        System.out.println(Late.Cold.word());
+    }
+}
+
+/** Redefines Noted with the file in each folder that is named. */
+class Reflecting {
+    static void show(Class<?> noted) throws Exception {
+        var method = noted.getDeclaredMethod("work", List.class);
+        var field = noted.getDeclaredField("count");
+        System.out.println(Arrays.deepToString(new Object[] {noted.getAnnotations(), noted.getAnnotatedInterfaces(),
+            noted.getTypeParameters()[0].getAnnotations(), method.getAnnotations(), method.getParameterAnnotations(),
+            method.getParameters(), method.getAnnotatedParameterTypes(), method.getAnnotatedExceptionTypes(),
+            field.getAnnotations(), field.getAnnotatedType(), Class.forName("Heir").getAnnotations()}));
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        Class<?> noted = Class.forName("Noted"), base = Class.forName("Base");
+        for (String folder : arguments) {
+            var earlier = noted.getDeclaredMethod("late");
+            if (folder == arguments[0]) show(noted);
+            for (Class<?> each : List.of(noted, base)) {
+                byte[] file = java.nio.file.Files.readAllBytes(java.nio.file.Path.of(folder, each.getName() + ".class"));
+                Agent.tool.redefineClasses(new ClassDefinition(each, file));
+            }
+            if (arguments.length == 1) show(noted);
+            else System.out.println(earlier.getAnnotations()[0] + " " + noted.getRecordComponents()[0].getAnnotatedType());
+        }
+    }
+}
+
 class Loader {
     public static void main(String[] arguments) throws Exception {
         com.sun.tools.attach.VirtualMachine.attach(arguments[0]).loadAgent(arguments[1], arguments[2]);
     }
+}
+"""
+
+_NOTED = """
+import java.lang.annotation.*;
+import static java.lang.annotation.ElementType.*;
+
+@Retention(RetentionPolicy.RUNTIME) @Inherited @Target({TYPE, TYPE_USE, METHOD, FIELD, PARAMETER, RECORD_COMPONENT})
+@interface Note { String value(); }
+@Retention(RetentionPolicy.RUNTIME)
+@interface Kinds { Part[] value(); }
+@interface Part { long wide(); double real(); Class<?> type(); ElementType kind(); }
+
+@Note("base WORD") class Base {}
+class Heir extends Base {}
+
+@Note("class WORD")
+record Noted<@Note("variable WORD") T>(@Note("component WORD") int count) implements @Note("super WORD") Cloneable {
+    @Kinds({@Part(wide = SIZE, real = SIZE.5, type = FAULT.class, kind = MODULE), @Part(wide = 0, real = 0, type = int.class, kind = TYPE)})
+    Object work(@Note("parameter WORD") java.util.List<@Note("argument WORD") FAULT> WORD) throws @Note("thrown WORD") FAULT {
+        return BODY;
+    }
+    @Note("late WORD") void late() {}
 }
 """
 
@@ -206,6 +292,45 @@ def test_redefinition(session: Session) -> None:
 def test_permitted_subclasses_may_not_change(session: Session) -> None:
     _write_agent(session)
     expect(session.same("java", "-javaagent:agent.jar", "Relatives"), 0, "PermittedSubclasses")
+
+
+def test_transformer_that_returns_every_class(session: Session) -> None:
+    _write_agent(session)
+    for first in (["java.sql.Date", "java.util.Stack"], ["java.util.Stack", "java.sql.Date"]):
+        expect(session.same("java", "-javaagent:agent.jar", "Identity", *first), 0, "true true\ntrue\n")
+
+
+def test_overlapping_changes_are_both_kept(session: Session) -> None:
+    _write_agent(session)
+    expect(session.run("java", "-javaagent:agent.jar", "Overlap"), 0, "gamma\n")
+
+
+def test_reflection_follows_a_redefinition(session: Session) -> None:
+    _write_agent(session)
+    for word, size, fault, body in (("one", "1", "Error", "null"), ("two", "22", "Exception", '"shifts" + 9e9'), ("three", "1", "Error", "1L")):
+        session.write("Noted.java", _NOTED.replace("WORD", word).replace("SIZE", size).replace("FAULT", fault).replace("BODY", body))
+        session.hotspot("javac", "-parameters", "-d", word, "Noted.java")
+    reflecting = ("java", "-javaagent:agent.jar", "-cp", "one", "Reflecting")
+    outcome = session.same(*reflecting, "two")
+    assert "one" not in outcome.stdout.splitlines()[1].replace("component", "").replace("Cloneable", ""), outcome.stdout
+    # A Method that was made before keeps its own annotations, although it parses them later. HotSpot garbles a component's.
+    changes = (("one", "two"), ("two", "three"), ("three", "one"))
+    lines = [f'@Note("late {old}") @Note("component {new}") int' for old, new in changes]
+    assert session.run(*reflecting, "two", "three", "one").require_success().stdout.splitlines()[1:] == lines
+
+
+def test_native_agent(session: Session) -> None:
+    _write_agent(session)
+    natives = area(TESTS / "native")
+    natives.compile()
+    agent = f"-agentpath:{natives.output}/libEvents.so"
+    outcome = session.same("java", f"{agent}=agent.jar", "Hot")
+    expect(outcome, 0, "load: phase 1, 0\nstart: phase 6\ninit: phase 4\nhook for Hot: phase 4\n")
+    assert outcome.stdout.endswith("death: phase 4\nunload: phase 8\n")
+    outcome = session.run("java", agent, "-version")
+    expect(outcome, 0, "a string as a loader: 103\n")
+    expect(outcome, 0, "GetAllThreads: 98\n")
+    expect(outcome, 0, "Dewar does not implement JVMTI function 4\n")
 
 
 def test_transformed_classes_ignore_the_cache(session: Session) -> None:

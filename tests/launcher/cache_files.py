@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from harness.cases import compare
 from harness.sessions import Session, expect
-from launcher._cached import Cached, copy_jdk, require
+from launcher._cached import Cached, copy_jdk, require, write_jar
 
 _NOBODY = 65534
 
@@ -217,6 +217,14 @@ def test_prune_and_clear(session: Session) -> None:
             require(len(cached.files()) == 1, "clear did not take one program alone")
             cached.tool(*emptying)
             require(not cached.files() and (cached.folder / "notes.txt").exists(), f"{emptying} went wrong")
+
+
+def test_control_characters_do_not_reach_the_terminal(session: Session) -> None:
+    with Cached(session) as cached:
+        write_jar(session.directory / "a\033b.jar", {"META-INF/MANIFEST.MF": b"Main-Class: App\nClass-Path: app.jar\n"})
+        cached.warm("-jar", "a\033b.jar")
+        for shown in (cached.tool("list"), cached.tool("explain"), cached.run("dewar", "cache", "explain", "a\033b?").stderr):
+            require("a?b" in shown and "\033" not in shown, shown)
 
 
 def test_help_and_wrong_usage(session: Session) -> None:

@@ -48,6 +48,14 @@ def test_tool(session: Session) -> None:
     expect(outcome, 7, "redefined 11\nreplaced null\nplain true\n", "ArithmeticException")
 
 
+def test_options_of_the_snippets_vm(session: Session) -> None:
+    session.write("script.jsh", "/exit 7\n")
+    session.write("preferences/.java/.userPrefs/present", "")
+    jshell = ("jshell", "-J-Djava.util.prefs.userRoot=preferences")
+    expect(session.run(*jshell, "-R-Xshare:on", "script.jsh"), 7)
+    expect(session.run(*jshell, "-R-XX:+Absent", "script.jsh"), 1, stderr="The snippets' VM ended with status 1")
+
+
 def test_stopping_a_snippet(session: Session) -> None:
     session.write("Stopping.java", _STOPPING)
     expect(session.run("java", "Stopping.java"), 0, "VALID null 42\n" * 2 + "outlived it\n")

@@ -198,6 +198,24 @@ def test_management_agent_from_the_command_line(session: Session) -> None:
     expect(session.run("java", "-Dcom.sun.management.config.file=absent", "-version"), 1, stderr="Config file not found")
 
 
+def test_management_agent_from_jcmd(session: Session) -> None:
+    port = free_port()
+    settings = {"port": port, "host": "127.0.0.1", "ssl": "false", "authenticate": "false"}
+    start = ["ManagementAgent.start", *(f"jmxremote.{name}={value}" for name, value in settings.items())]
+    with Target(session, "-Djava.rmi.server.hostname=127.0.0.1") as target:
+        session.run("jcmd", target.id, *start).require_success()
+        expect(session.run("jcmd", target.id, *start), 1, stderr="Agent already started")
+        console = session.run("java", "-cp", classes(), "Console", f"service:jmx:rmi:///jndi/rmi://127.0.0.1:{port}/jmxrmi")
+        expect(console, 0, "Dewar 64-Bit Server VM\n2\ntrue\n")
+        _has(target.jcmd("ManagementAgent.status", "ManagementAgent.stop", "ManagementAgent.status"), "(?s)Type: remote.*Agent: disabled")
+
+
+def test_measuring_a_thread_stops_no_other(session: Session) -> None:
+    outcome = session.run("java", "-Xlog:safepoint", "-Xmn32m", "-cp", classes(), "Sampler")
+    expect(outcome, 0, "measured true true\n")
+    assert outcome.stdout.count("Reaching safepoint") < 100, outcome.stdout
+
+
 def test_local_management_agent(session: Session) -> None:
     with Target(session) as target:
         console = run([HOTSPOT.tool("java"), "-XX:TieredStopAtLevel=1", "-cp", classes(), "Console", target.id])

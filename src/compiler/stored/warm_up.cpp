@@ -13,6 +13,7 @@
 #include "compiler/stored/notes.h"
 #include "compiler/stored/replay.h"
 #include "compiler/stored_code.h"
+#include "runtime/classes/instrumentation.h"
 
 namespace dewar::compiler {
 namespace {
@@ -141,6 +142,11 @@ void start_keeping_code() {
       options.CompileExclude.empty() && options.DisablePasses.empty() && options.PrintIR.empty() &&
       options.PrintMachineCode.empty() &&
       std::ranges::count(vm_arguments.patched_modules, "java.base", &PatchedModule::module) == 0;
+}
+
+void stop_using_stored_work() {
+  store_release(is_instrumented, true);
+  store_release(compiler::is_storing_code, false);
 }
 
 size_t unsaved_code_weight() { return load_relaxed(compiler::wanted_count); }

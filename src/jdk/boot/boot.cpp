@@ -11,19 +11,17 @@
 #include "base/options.h"
 #include "base/system.h"
 #include "compiler/compiler.h"
+#include "compiler/stored_code.h"
 #include "gc/access.h"
 #include "jdk/boot/home.h"
 #include "jdk/boot/process.h"
 #include "jdk/boot/snapshot.h"
-#include "jdk/boot/statics.h"
 #include "jdk/builtin.h"
-#include "jdk/builtins/image_buffer.h"
 #include "jdk/jvmti/agents.h"
-#include "jdk/jvmti/environment.h"
-#include "jdk/reference_builtins.h"
 #include "runtime/calls.h"
 #include "runtime/classes/boot_class_path.h"
 #include "runtime/classes/loaders.h"
+#include "runtime/classes/named_fields.h"
 #include "runtime/objects/backtrace.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/races/edges.h"
@@ -71,12 +69,23 @@ void register_all_builtins() {
   register_object_builtins();
   register_thread_builtins();
   register_unsafe_builtins();
+  register_unsafe_memory_builtins();
   register_perf_builtins();
+  register_local_agent_builtins();
   register_class_builtins();
+  register_reflective_array_builtins();
+  register_reflective_call_builtins();
+  register_stack_trace_builtins();
+  register_caller_builtins();
+  register_access_control_builtins();
   register_method_handle_builtins();
-  register_library_builtins();
+  register_math_builtins();
+  register_incubator_builtins();
   register_reference_builtins();
   register_image_buffer_builtins();
+  register_vector_intrinsics();
+  register_digest_intrinsics();
+  register_big_integer_intrinsics();
 }
 
 // The class's initialiser stores zeros, and Unsafe copies the values when it is initialised in turn.
@@ -141,7 +150,7 @@ bool set_up_memory() {
 // Stored register forms and code have no probes, and those with probes suit no other run: as under an agent.
 void set_up_probes() {
   if (!options.DetectRaces && options.TraceFile.empty()) return;
-  jvmti::begin_instrumentation();
+  stop_using_stored_work();
   succeed_or_fail(begin_probing());
   if (!options.TraceFile.empty()) succeed_or_fail(trace::begin_recording());
 }

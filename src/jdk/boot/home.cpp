@@ -10,9 +10,8 @@
 #include "base/format.h"
 #include "base/text.h"
 #include "classfile/modified_utf8.h"
-#include "gc/access.h"
 #include "jdk/entry.h"
-#include "runtime/objects/allocation.h"
+#include "jdk/library_objects.h"
 #include "runtime/objects/strings.h"
 
 namespace dewar {
@@ -74,13 +73,8 @@ Throws<Object*> new_platform_string(Thread& thread, const std::string& text) {
 }
 
 Throws<Array*> new_platform_strings(Thread& thread, std::span<const std::string> texts) {
-  const Rooted<Array> strings(thread,
-                              TRY(new_array_of(thread, known(KnownClass::String), static_cast<int32_t>(texts.size()))));
-  for (size_t index = 0; index < texts.size(); ++index) {
-    Object* string = TRY(new_platform_string(thread, texts[index]));
-    set_element(strings, index, string);
-  }
-  return strings.get();
+  return generate_array(thread, known(KnownClass::String), texts.size(),
+                        [&](size_t index) { return new_platform_string(thread, texts[index]); });
 }
 
 }  // namespace dewar

@@ -16,7 +16,6 @@
 #include "runtime/classes/loaders.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/threads/threads.h"
-#include "services/published_files.h"
 
 namespace dewar {
 namespace {
@@ -139,11 +138,7 @@ jint destroy(JavaVM* /*vm*/) {
   take_exception(thread);
   wait_for_other_user_threads(thread);
   if (!run_shutdown_hooks(thread).ok()) take_exception(thread);
-  jvmti::announce_death(thread);
-  stop_other_threads_forever(thread);
-  withdraw_published_files();
-  heap::report_at_exit();
-  close_cache(thread);
+  wind_down(thread);
   store_release(stage, Stage::Destroyed);
   return JNI_OK;
 }

@@ -1,7 +1,5 @@
 // Decides whether this run can use a boot snapshot, and which.
-#include <spawn.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +9,7 @@
 #include "archive/cache/folder.h"
 #include "archive/cache/location.h"
 #include "archive/cache/writer.h"
+#include "base/children.h"
 #include "base/format.h"
 #include "base/options.h"
 #include "gc/heap.h"
@@ -29,7 +28,7 @@ bool enables_library_assertions(const AssertionRule& rule) {
 // The snapshot's classes are the JDK's own, unverified, translated, and initialised with assertions off.
 const char* objection_of_options() {
   if (!options.UseSharedSpaces) return "-Xshare:off was given";
-  if (jvmti::has_startup_agents()) return "an agent is to see the JDK's classes being loaded";
+  if (jvmti::has_agents_that_watch_startup()) return "an agent is to see the JDK's classes being loaded";
   if (options.BytecodeVerificationLocal) return "the JDK's classes are to be verified";
   if (!options.PrintRegisterForm.empty()) return "register forms are to be printed";
   if (vm_arguments.system_assertions || std::ranges::any_of(vm_arguments.assertion_rules, enables_library_assertions)) {
@@ -42,19 +41,9 @@ const char* objection_of_options() {
 }
 
 // The writer waits, since it holds the folder's lock.
-bool run_to_success(std::vector<std::string> words, std::vector<std::string> environment) {
-  const auto pointers_to = [](std::vector<std::string>& texts) {
-    std::vector<char*> pointers;
-    pointers.reserve(texts.size() + 1);
-    for (std::string& text : texts) pointers.push_back(text.data());
-    pointers.push_back(nullptr);
-    return pointers;
-  };
-  pid_t child = 0;
-  int status = -1;
-  return posix_spawn(&child, words[0].c_str(), nullptr, nullptr, pointers_to(words).data(),
-                     pointers_to(environment).data()) == 0 &&
-         waitpid(child, &status, 0) == child && status == 0;
+bool run_to_success(Texts words, Texts environment) {
+  const auto child = start_child(std::move(words), std::move(environment));
+  return child && await_child(*child) == 0;
 }
 
 // Its training runs start from the snapshot in the same folder.

@@ -13,8 +13,8 @@
 #include "archive/snapshot/freezing.h"
 #include "base/text.h"
 #include "jdk/boot/snapshot_state.h"
-#include "jdk/boot/statics.h"
 #include "runtime/classes/linking.h"
+#include "runtime/classes/named_fields.h"
 #include "runtime/natives.h"
 #include "runtime/objects/exceptions.h"
 

@@ -8,6 +8,7 @@
 
 #include "jdk/builtins/intrinsic.h"
 #include "jdk/library_objects.h"
+#include "runtime/classes/named_fields.h"
 #include "runtime/objects/allocation.h"
 
 namespace dewar {
@@ -175,7 +176,7 @@ struct Number : Limbs {
 // The other fields of a BigInteger are caches, in which zero means unknown.
 Throws<Object*> new_number(Thread& thread, Class* klass, int32_t sign, std::span<const mp_limb_t> limbs) {
   while (!limbs.empty() && limbs.back() == 0) limbs = limbs.first(limbs.size() - 1);
-  if (limbs.empty()) return get_reference(klass->mirror.object, klass->find_field("ZERO")->offset);
+  if (limbs.empty()) return get_static(klass, "ZERO");
   const auto words = static_cast<int32_t>((2 * limbs.size()) - (limbs.back() >> 32 == 0 ? 1 : 0));
   const Rooted<Array> magnitude(thread, TRY(new_array(thread, BasicType::Int, words)));
   write_words(limbs.data(), magnitude, words);

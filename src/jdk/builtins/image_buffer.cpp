@@ -1,5 +1,4 @@
 // The library would load libjimage, and libstdc++ with it, only to learn that the VM has not mapped the module image.
-#include "jdk/builtins/image_buffer.h"
 
 #include "jdk/builtin.h"
 

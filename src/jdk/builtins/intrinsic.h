@@ -37,9 +37,4 @@ void in_pieces(Thread& thread, size_t size, const Work& work) {
   }
 }
 
-// Parts of the library family.
-void register_big_integer_intrinsics();
-void register_digest_intrinsics();
-void register_vector_intrinsics();  // From the folder for the processor.
-
 }  // namespace dewar

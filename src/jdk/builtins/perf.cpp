@@ -9,9 +9,6 @@
 #include "base/virtual_memory.h"
 #include "jdk/builtin.h"
 #include "jdk/library_objects.h"
-#include "jdk/management/local_agent.h"
-#include "runtime/calls.h"
-#include "runtime/classes/loaders.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
 #include "services/counters/counter_file.h"
@@ -20,20 +17,12 @@
 namespace dewar {
 namespace {
 
-constinit LibraryField buffer_address("address");
-constinit LibraryField buffer_capacity("capacity");
-
-Throws<Object*> new_buffer(Thread& thread, void* memory, size_t size) {
-  Class* buffer = TRY(load_class(thread, bootstrap_loader(), "java/nio/DirectByteBuffer"));
-  return construct(thread, buffer, "(JI)V", {address_of(memory), static_cast<int32_t>(size)});
-}
-
 // A counter lasts as long as the VM.
 Throws<Object*> new_counter(Thread& thread, const void* initial, size_t initial_size, size_t size) {
   void* memory = std::calloc(size + 1, 1);
   if (memory == nullptr) return raise(thread, KnownClass::OutOfMemoryError, "no memory for a performance counter");
   std::memcpy(memory, initial, std::min(initial_size, size));
-  return new_buffer(thread, memory, size);
+  return new_direct_buffer(thread, memory, static_cast<int32_t>(size));
 }
 
 Throws<Object*> create_long(Thread& thread, Object* /*perf*/, Object* name, int32_t /*variability*/, int32_t /*units*/,
@@ -60,7 +49,7 @@ Throws<Object*> attach(Thread& thread, Object* /*perf*/, Object* user, int32_t p
     return map_counter_file(process != 0 ? process : getpid(), user_name);
   }();
   if (!file) return raise(thread, KnownClass::IllegalArgumentException, file.error());
-  return new_buffer(thread, file->data(), file->size());
+  return new_direct_buffer(thread, file->data(), static_cast<int32_t>(file->size()));
 }
 
 void detach(Thread& /*thread*/, Object* /*perf*/, Object* buffer) {
@@ -83,9 +72,6 @@ constexpr Builtin kBuiltins[] = {
 
 }  // namespace
 
-void register_perf_builtins() {
-  register_builtins(kBuiltins);
-  register_local_agent_builtins();
-}
+void register_perf_builtins() { register_builtins(kBuiltins); }
 
 }  // namespace dewar

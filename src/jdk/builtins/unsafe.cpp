@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "jdk/builtin.h"
+#include "jdk/library_objects.h"
 #include "jdk/reflection.h"
 #include "runtime/classes/linking.h"
 #include "runtime/classes/loaders.h"
@@ -73,11 +74,7 @@ Throws<Object*> allocate_instance(Thread& thread, Object* /*unsafe*/, Object* mi
   if (mirror == nullptr) return raise(thread, KnownClass::NullPointerException);
   Class* klass = class_of_mirror(mirror);
   if (klass->is_primitive()) return raise(thread, KnownClass::InstantiationException);
-  if (klass->is_array() || klass->is(kAbstract) || klass->is(kInterface))
-    return raise(thread, KnownClass::InstantiationException, external_name(*klass));
-  if (klass->shape == Shape::Mirror) return raise(thread, KnownClass::IllegalAccessException, external_name(*klass));
-  TRY(initialize_class(thread, klass));
-  return new_instance(thread, klass);
+  return new_blank_instance(thread, klass);
 }
 
 Throws<Object*> define(Thread& thread, Object* /*unsafe*/, Object* name, Array* bytes, int32_t offset, int32_t length,
@@ -158,9 +155,6 @@ constexpr Builtin kBuiltins[] = {
 
 }  // namespace
 
-void register_unsafe_builtins() {
-  register_builtins(kBuiltins);
-  register_unsafe_memory_builtins();
-}
+void register_unsafe_builtins() { register_builtins(kBuiltins); }
 
 }  // namespace dewar

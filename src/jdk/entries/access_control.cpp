@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "jdk/builtin.h"
-#include "jdk/entries/class_builtins.h"
 #include "jdk/entry.h"
 #include "jdk/library_objects.h"
 #include "jdk/reflection.h"

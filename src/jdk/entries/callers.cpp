@@ -2,7 +2,6 @@
 #include <vector>
 
 #include "jdk/builtin.h"
-#include "jdk/entries/class_builtins.h"
 #include "jdk/entry.h"
 #include "jdk/library_objects.h"
 #include "runtime/classes/loaders.h"

@@ -1,14 +1,11 @@
-// The JVM_* entry points that define and find classes, and those for assertions.
+// The JVM_* entry points that define and find classes.
 #include <algorithm>
-#include <optional>
 
-#include "base/arguments.h"
 #include "gc/access.h"
 #include "jdk/entry.h"
 #include "jdk/jshell/engine.h"
 #include "runtime/classes/linking.h"
 #include "runtime/classes/loaders.h"
-#include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
 
@@ -38,45 +35,6 @@ Throws<Class*> find_for_caller(Thread& thread, const char* name, bool initialize
                              klass));
   if (initialize) TRY(initialize_class(thread, klass));
   return klass;
-}
-
-// The last rule on the command line wins.
-std::optional<bool> assertion_rule_for(std::string_view name, bool is_package) {
-  std::optional<bool> enabled;
-  for (const AssertionRule& rule : vm_arguments.assertion_rules) {
-    if (rule.is_package == is_package && rule.name == name) enabled = rule.enabled;
-  }
-  return enabled;
-}
-
-bool wants_assertions(const Class& klass) {
-  if (!vm_arguments.assertion_rules.empty()) {
-    if (const auto enabled = assertion_rule_for(dotted(klass.name()), false)) return *enabled;
-    // The unnamed package encloses no other.
-    std::string_view package = package_of(klass.name());
-    for (bool is_first = true; is_first || !package.empty(); is_first = false, package = package_of(package)) {
-      if (const auto enabled = assertion_rule_for(dotted(package), true)) return *enabled;
-    }
-  }
-  return klass.loader == bootstrap_loader() ? vm_arguments.system_assertions : vm_arguments.user_assertions;
-}
-
-Throws<void> list_assertion_rules(Thread& thread, const Rooted<>& directives, bool for_packages) {
-  const auto& rules = vm_arguments.assertion_rules;
-  const auto count = static_cast<int32_t>(std::ranges::count(rules, for_packages, &AssertionRule::is_package));
-  const Rooted<Array> names(thread, TRY(new_array_of(thread, known(KnownClass::String), count)));
-  const Rooted<Array> flags(thread, TRY(new_array(thread, BasicType::Boolean, count)));
-  size_t index = 0;
-  for (const AssertionRule& rule : rules) {
-    if (rule.is_package != for_packages) continue;
-    Object* name = TRY(new_string(thread, rule.name));
-    set_element(names, index, name);
-    flags->elements<bool>()[index++] = rule.enabled;
-  }
-  const Class* klass = directives->klass();
-  set_reference(directives, klass->find_field(for_packages ? "packages" : "classes")->offset, names);
-  set_reference(directives, klass->find_field(for_packages ? "packageEnabled" : "classEnabled")->offset, flags);
-  return {};
 }
 
 }  // namespace
@@ -149,25 +107,6 @@ JVM_EXPORT jobject JVM_FindPrimitiveClass(JNIEnv* env, const char* name) {
       if (klass->name() == text_or_empty(name)) return klass;
     }
     return raise(thread, KnownClass::ClassNotFoundException, text_or_empty(name));
-  });
-}
-
-JVM_EXPORT jboolean JVM_DesiredAssertionStatus(JNIEnv* env, jclass /*unused*/, jclass mirror) {
-  return in_vm(env, [&](Thread&) -> jboolean {
-    const Class& klass = *class_of(mirror);
-    return klass.image != nullptr && wants_assertions(klass) ? JNI_TRUE : JNI_FALSE;
-  });
-}
-
-JVM_EXPORT jobject JVM_AssertionStatusDirectives(JNIEnv* env, jclass /*unused*/) {
-  return in_vm(env, [&](Thread& thread) -> Throws<Object*> {
-    Class* klass = TRY(load_class(thread, bootstrap_loader(), "java/lang/AssertionStatusDirectives"));
-    TRY(initialize_class(thread, klass));
-    const Rooted<> directives(thread, TRY(new_instance(thread, klass)));
-    TRY(list_assertion_rules(thread, directives, false));
-    TRY(list_assertion_rules(thread, directives, true));
-    directives->field<bool>(klass->find_field("deflt")->offset) = vm_arguments.user_assertions;
-    return directives.get();
   });
 }
 

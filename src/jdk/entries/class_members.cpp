@@ -8,6 +8,7 @@
 #include "jdk/reflection.h"
 #include "runtime/classes/linking.h"
 #include "runtime/classes/loaders.h"
+#include "runtime/classes/versions.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
@@ -59,11 +60,12 @@ const uint8_t* skip_record_component(const uint8_t* component) {
   return at;
 }
 
-Throws<Object*> reflect_record_component(Thread& thread, Class* component_class, Class* record, const uint8_t* entry) {
-  const ClassImage& image = *record->image;
+Throws<Object*> reflect_record_component(Thread& thread, Class* component_class, Class* version, const uint8_t* entry) {
+  Class* record = original_of(version);
+  const ClassImage& image = *version->image;
   const std::string_view name = image.text(read_u16(entry));
   const std::string_view descriptor = image.text(read_u16(entry + 2));
-  const auto attributes = static_cast<AttributeTable>(entry + 4 - image.file().data());
+  const Attributes attributes{version, static_cast<AttributeTable>(entry + 4 - image.file().data())};
 
   const Class* type = TRY(load_type(thread, record->loader, descriptor));
   const Rooted<> component(thread, TRY(new_instance(thread, component_class)));
@@ -74,10 +76,9 @@ Throws<Object*> reflect_record_component(Thread& thread, Class* component_class,
   if (Method* accessor = record->find_method(name, format("(){}", descriptor))) {
     TRY(fields.accessor.try_set(component, reflect_method(thread, accessor)));
   }
-  TRY(fields.signature.try_set(component, generic_signature(thread, *record, attributes)));
-  TRY(fields.annotations.try_set(component, attribute_bytes(thread, *record, attributes, kAnnotationsAttribute)));
-  TRY(fields.type_annotations.try_set(component,
-                                      attribute_bytes(thread, *record, attributes, kTypeAnnotationsAttribute)));
+  TRY(fields.signature.try_set(component, generic_signature(thread, attributes)));
+  TRY(fields.annotations.try_set(component, annotation_bytes(thread, attributes, kAnnotationsAttribute)));
+  TRY(fields.type_annotations.try_set(component, annotation_bytes(thread, attributes, kTypeAnnotationsAttribute)));
   return component.get();
 }
 
@@ -101,13 +102,14 @@ JVM_EXPORT jobject JVM_GetClassDeclaredConstructors(JNIEnv* env, jclass mirror, 
 JVM_EXPORT jobject JVM_GetRecordComponents(JNIEnv* env, jclass mirror) {
   return in_vm(env, [&](Thread& thread) -> Throws<Array*> {
     Class* record = class_of(mirror);
-    const std::optional<Bytes> body = class_attribute(*record, "Record");
+    Class* version = latest_version_of(record);
+    const std::optional<Bytes> body = class_attribute(*version, "Record");
     if (!body) return nullptr;
     TRY(link_class(thread, record));
     Class* component_class = TRY(library_class(thread, "java/lang/reflect/RecordComponent"));
     const uint8_t* next = body->data() + 2;
     return generate_array(thread, component_class, read_u16(body->data()), [&](size_t /*index*/) {
-      return reflect_record_component(thread, component_class, record,
+      return reflect_record_component(thread, component_class, version,
                                       std::exchange(next, skip_record_component(next)));
     });
   });
@@ -116,9 +118,9 @@ JVM_EXPORT jobject JVM_GetRecordComponents(JNIEnv* env, jclass mirror) {
 // JVMS 4.7.24. The names are checked only here: the library turns a bad one into MalformedParametersException.
 JVM_EXPORT jobject JVM_GetMethodParameters(JNIEnv* env, jobject executable) {
   return in_vm(env, [&](Thread& thread) -> Throws<Array*> {
-    const Method& method = *method_of_reflected(object_of(executable));
-    const ClassImage& image = *method.holder->image;
-    const std::optional<Bytes> body = image.attribute(method.image().attributes, "MethodParameters");
+    const Attributes attributes = attributes_of(*method_of_reflected(object_of(executable)));
+    const ClassImage& image = *attributes.version->image;
+    const std::optional<Bytes> body = attributes.find("MethodParameters");
     if (!body) return nullptr;
     Class* parameter_class = TRY(library_class(thread, "java/lang/reflect/Parameter"));
     return generate_array(thread, parameter_class, body->front(), [&](size_t index) -> Throws<Object*> {
@@ -139,14 +141,14 @@ JVM_EXPORT jobject JVM_GetMethodParameters(JNIEnv* env, jobject executable) {
 JVM_EXPORT jobject JVM_GetFieldTypeAnnotations(JNIEnv* env, jobject reflected) {
   return in_vm(env, [&](Thread& thread) {
     const Field& field = *field_of_reflected(object_of(reflected));
-    return attribute_bytes(thread, *field.holder, field.image().attributes, kTypeAnnotationsAttribute);
+    return annotation_bytes(thread, attributes_of(field), kTypeAnnotationsAttribute);
   });
 }
 
 JVM_EXPORT jobject JVM_GetMethodTypeAnnotations(JNIEnv* env, jobject executable) {
   return in_vm(env, [&](Thread& thread) {
     const Method& method = *method_of_reflected(object_of(executable));
-    return attribute_bytes(thread, *method.holder, method.image().attributes, kTypeAnnotationsAttribute);
+    return annotation_bytes(thread, attributes_of(method), kTypeAnnotationsAttribute);
   });
 }
 

@@ -1,6 +1,5 @@
 // What java.lang.Class asks about a class itself: its kind, name, supertypes, signers and annotations.
 #include "jdk/builtin.h"
-#include "jdk/entries/class_builtins.h"
 #include "jdk/entry.h"
 #include "jdk/library_objects.h"
 #include "jdk/reflection.h"
@@ -63,9 +62,9 @@ Throws<Array*> direct_interfaces(Thread& thread, Object* mirror) {
 
 jobject class_attribute_bytes(JNIEnv* env, jclass mirror, std::string_view name) {
   return in_vm(env, [&](Thread& thread) -> Throws<Object*> {
-    const Class& klass = *class_of(mirror);
-    if (klass.image == nullptr) return nullptr;
-    return attribute_bytes(thread, klass, klass.image->attributes, name);
+    Class* klass = class_of(mirror);
+    if (klass->image == nullptr) return nullptr;
+    return annotation_bytes(thread, attributes_of(klass), name);
   });
 }
 
@@ -88,14 +87,7 @@ constexpr Builtin kBuiltins[] = {
 
 }  // namespace
 
-void register_class_builtins() {
-  register_builtins(kBuiltins);
-  register_reflective_array_builtins();
-  register_reflective_call_builtins();
-  register_stack_trace_builtins();
-  register_caller_builtins();
-  register_access_control_builtins();
-}
+void register_class_builtins() { register_builtins(kBuiltins); }
 
 JVM_EXPORT jboolean JVM_IsInterface(JNIEnv* env, jclass mirror) { return query_handle<&is_interface>(env, mirror); }
 JVM_EXPORT jboolean JVM_IsArrayClass(JNIEnv* env, jclass mirror) { return query_handle<&is_array>(env, mirror); }
@@ -141,9 +133,9 @@ JVM_EXPORT void JVM_SetClassSigners(JNIEnv* env, jclass mirror, jobjectArray sig
 
 JVM_EXPORT jobject JVM_GetClassSignature(JNIEnv* env, jclass mirror) {
   return in_vm(env, [&](Thread& thread) -> Throws<Object*> {
-    const Class& klass = *class_of(mirror);
-    if (klass.image == nullptr) return nullptr;
-    return generic_signature(thread, klass, klass.image->attributes);
+    Class* klass = class_of(mirror);
+    if (klass->image == nullptr) return nullptr;
+    return generic_signature(thread, attributes_of(klass));
   });
 }
 

@@ -7,6 +7,7 @@
 #include "jdk/reflection.h"
 #include "runtime/classes/loaders.h"
 #include "runtime/classes/resolution.h"
+#include "runtime/classes/versions.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
@@ -34,9 +35,9 @@ struct Constant {
 template <typename Result, typename Read>
 auto with_constant(JNIEnv* env, jobject mirror, jint index, Tags tags, const Read& read) {
   return in_vm(env, [&](Thread& thread) -> Throws<Result> {
-    Class* holder = class_of(mirror);
-    TRY(check_constant(thread, *holder->image, index, tags));
-    return read(thread, Constant{holder, static_cast<uint16_t>(index)});
+    const auto [holder, own_index] = constant_at(*class_of(mirror), index);
+    TRY(check_constant(thread, *holder->image, own_index, tags));
+    return read(thread, Constant{holder, static_cast<uint16_t>(own_index)});
   });
 }
 

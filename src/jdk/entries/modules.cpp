@@ -3,9 +3,8 @@
 
 #include <vector>
 
-#include "gc/access.h"
 #include "jdk/entry.h"
-#include "runtime/objects/allocation.h"
+#include "jdk/library_objects.h"
 #include "runtime/objects/strings.h"
 
 namespace dewar {
@@ -63,13 +62,8 @@ JVM_EXPORT jobject JVM_GetSystemPackages(JNIEnv* env) {
   return in_vm(env, [&](Thread& thread) -> Throws<Object*> {
     std::vector<std::string_view> names;
     for_each_bootstrap_package([&](std::string_view package, std::string_view) { names.push_back(package); });
-    const Rooted<Array> array(thread,
-                              TRY(new_array_of(thread, known(KnownClass::String), static_cast<int32_t>(names.size()))));
-    for (size_t index = 0; index < names.size(); ++index) {
-      Object* name = TRY(new_string(thread, names[index]));
-      set_element(array, index, name);
-    }
-    return array.get();
+    return generate_array(thread, known(KnownClass::String), names.size(),
+                          [&](size_t index) { return new_string(thread, names[index]); });
   });
 }
 

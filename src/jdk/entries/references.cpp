@@ -2,7 +2,6 @@
 #include "gc/access.h"
 #include "jdk/builtin.h"
 #include "jdk/entry.h"
-#include "jdk/reference_builtins.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/threads.h"
 

@@ -3,43 +3,17 @@
 
 #include "gc/access.h"
 #include "jdk/builtin.h"
-#include "jdk/entries/class_builtins.h"
 #include "jdk/entry.h"
 #include "jdk/widening.h"
 #include "runtime/classes/loaders.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/objects/primitives.h"
 
 namespace dewar {
 namespace {
 
 constexpr size_t kMostDimensions = 255;  // JVMS 4.4.1
-
-Slot load_primitive(const void* place, BasicType type) {
-  switch (type) {
-    case BasicType::Boolean: return *static_cast<const uint8_t*>(place);
-    case BasicType::Byte: return int32_t{*static_cast<const int8_t*>(place)};
-    case BasicType::Char: return *static_cast<const uint16_t*>(place);
-    case BasicType::Short: return int32_t{*static_cast<const int16_t*>(place)};
-    case BasicType::Float: return *static_cast<const float*>(place);
-    case BasicType::Double: return *static_cast<const double*>(place);
-    case BasicType::Long: return *static_cast<const int64_t*>(place);
-    default: return *static_cast<const int32_t*>(place);
-  }
-}
-
-void store_primitive(void* place, BasicType type, Slot value) {
-  switch (type) {
-    case BasicType::Boolean:
-    case BasicType::Byte: *static_cast<int8_t*>(place) = value.as<int8_t>(); break;
-    case BasicType::Char:
-    case BasicType::Short: *static_cast<int16_t*>(place) = value.as<int16_t>(); break;
-    case BasicType::Float: *static_cast<float*>(place) = value.as<float>(); break;
-    case BasicType::Double: *static_cast<double*>(place) = value.as<double>(); break;
-    case BasicType::Long: *static_cast<int64_t*>(place) = value.as<int64_t>(); break;
-    default: *static_cast<int32_t*>(place) = value.as<int32_t>();
-  }
-}
 
 void* element_address(Array* array, int32_t index) {
   return array->elements<char>() + (static_cast<size_t>(index) << array->klass()->element_shift);

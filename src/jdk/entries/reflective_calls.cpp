@@ -1,8 +1,8 @@
 // Method.invoke and Constructor.newInstance, until the library generates an accessor class. It has checked access.
 #include "gc/access.h"
 #include "jdk/builtin.h"
-#include "jdk/entries/class_builtins.h"
 #include "jdk/entry.h"
+#include "jdk/library_objects.h"
 #include "jdk/reflection.h"
 #include "jdk/widening.h"
 #include "runtime/classes/linking.h"
@@ -80,10 +80,8 @@ Throws<Object*> invoke_constructor(Thread& thread, Object* reflected, Array* arg
   Class* klass = constructor->holder;
   const Rooted<Array> types(thread, parameter_types_of_reflected(reflected));
   const Rooted<Array> rooted_arguments(thread, arguments);
-  TRY(initialize_class(thread, klass));
-  if (klass->is(kAbstract)) return raise(thread, KnownClass::InstantiationException, external_name(*klass));
-  if (klass->shape == Shape::Mirror) return raise(thread, KnownClass::IllegalAccessException, external_name(*klass));
-  const Rooted<> object(thread, TRY(new_instance(thread, klass)));
+  if (klass->is(kAbstract)) TRY(initialize_class(thread, klass));  // Before it is refused, as on HotSpot.
+  const Rooted<> object(thread, TRY(new_blank_instance(thread, klass)));
   TRY(call_unboxed(thread, constructor, object, types, rooted_arguments));
   return object.get();
 }

@@ -2,7 +2,6 @@
 #include "base/options.h"
 #include "gc/access.h"
 #include "jdk/builtin.h"
-#include "jdk/entries/class_builtins.h"
 #include "jdk/entry.h"
 #include "runtime/objects/backtrace.h"
 #include "runtime/objects/exceptions.h"

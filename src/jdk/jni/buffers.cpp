@@ -1,7 +1,7 @@
 // Direct buffers for native code.
 #include "jdk/jni/functions.h"
-#include "runtime/calls.h"
-#include "runtime/classes/loaders.h"
+#include "jdk/library_objects.h"
+#include "runtime/classes/named_fields.h"
 #include "runtime/objects/exceptions.h"
 
 namespace dewar::jni {
@@ -13,58 +13,40 @@ jobject new_buffer(JNIEnv* env, void* address, jlong capacity) {
       return raise(thread, KnownClass::IllegalArgumentException, "JNI NewDirectByteBuffer passed capacity {}",
                    capacity);
     }
-    Class* klass = TRY(load_class(thread, bootstrap_loader(), "java/nio/DirectByteBuffer"));
-    return construct(thread, klass, "(JI)V", {address_of(address), static_cast<jint>(capacity)});
+    return new_direct_buffer(thread, address, static_cast<jint>(capacity));
   });
 }
 
-struct BufferLayout {
-  Class* direct;  // Stored last.
-  Class* buffer;
-  uint32_t address_offset;
-  uint32_t capacity_offset;
-};
-
-// Null unless the object is a direct buffer. If their classes are not loaded yet it cannot be one, so this loads
-// nothing and is safe in a critical section.
-const BufferLayout* layout_if_direct(const Object* object) {
-  static constinit BufferLayout layout{};
-  static constinit Mutex lock;
-  if (load_acquire(layout.direct) == nullptr) {
-    Class* direct = find_loaded_class(bootstrap_loader(), "sun/nio/ch/DirectBuffer");
-    Class* buffer = find_loaded_class(bootstrap_loader(), "java/nio/Buffer");
-    if (direct == nullptr || buffer == nullptr) return nullptr;
-    const Locked locked(lock);
-    if (layout.direct == nullptr) {
-      layout.buffer = buffer;
-      layout.address_offset = buffer->find_field("address")->offset;
-      layout.capacity_offset = buffer->find_field("capacity")->offset;
-      store_release(layout.direct, direct);
+// If their classes are not loaded yet it cannot be one, so this loads nothing and is safe in a critical section.
+bool is_direct_buffer(const Object* object) {
+  const auto is_a = [&](Class*& found, std::string_view name) {
+    if (load_acquire(found) == nullptr) {
+      Class* loaded = loaded_boot_class(name);
+      if (loaded == nullptr) return false;
+      store_release(found, loaded);
     }
-  }
-  return is_instance(object, layout.buffer) && is_instance(object, layout.direct) ? &layout : nullptr;
+    return is_instance(object, load_acquire(found));
+  };
+  static constinit Class *buffer = nullptr, *direct = nullptr;
+  return is_a(buffer, "java/nio/Buffer") && is_a(direct, "sun/nio/ch/DirectBuffer");
 }
 
-void* buffer_address(JNIEnv* env, jobject handle) {
+void* get_address(JNIEnv* env, jobject handle) {
   const RunningRegion running(thread_of(env));
-  Object* buffer = object_of(handle);
-  const BufferLayout* layout = layout_if_direct(buffer);
-  return layout != nullptr ? buffer->field<void*>(layout->address_offset) : nullptr;
+  return is_direct_buffer(object_of(handle)) ? buffer_address.in<void*>(object_of(handle)) : nullptr;
 }
 
-jlong buffer_capacity(JNIEnv* env, jobject handle) {
+jlong get_capacity(JNIEnv* env, jobject handle) {
   const RunningRegion running(thread_of(env));
-  Object* buffer = object_of(handle);
-  const BufferLayout* layout = layout_if_direct(buffer);
-  return layout != nullptr ? buffer->field<jint>(layout->capacity_offset) : -1;
+  return is_direct_buffer(object_of(handle)) ? buffer_capacity.in<jint>(object_of(handle)) : -1;
 }
 
 }  // namespace
 
 void add_buffer_functions(Table& table) {
   table.NewDirectByteBuffer = new_buffer;
-  table.GetDirectBufferAddress = buffer_address;
-  table.GetDirectBufferCapacity = buffer_capacity;
+  table.GetDirectBufferAddress = get_address;
+  table.GetDirectBufferCapacity = get_capacity;
 }
 
 }  // namespace dewar::jni

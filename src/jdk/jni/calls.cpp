@@ -4,6 +4,7 @@
 #include <cstdarg>
 
 #include "jdk/jni/functions.h"
+#include "jdk/library_objects.h"
 #include "runtime/classes/linking.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
@@ -125,21 +126,11 @@ void fill(auto& variadic, auto& with_list, auto& with_array) {
   with_array = call_with_list;
 }
 
-Throws<Object*> allocate(Thread& thread, Class* klass) {
-  if (klass->is_array() || klass->is_primitive() || klass->is(kAbstract) || klass->is(kInterface)) {
-    return raise(thread, KnownClass::InstantiationException, external_name(*klass));
-  }
-  if (klass == known(KnownClass::Class))
-    return raise(thread, KnownClass::IllegalAccessException, external_name(*klass));
-  TRY(initialize_class(thread, klass));
-  return new_instance(thread, klass);
-}
-
 template <typename Given>
 jobject new_object(JNIEnv* env, jclass mirror, jmethodID constructor, Given given) {
   return in_vm(env, [&](Thread& thread) -> Throws<Object*> {
     const LocalFrame frame(thread);
-    jobject object = new_local(thread, TRY(allocate(thread, class_of(mirror))));
+    jobject object = new_local(thread, TRY(new_blank_instance(thread, class_of(mirror))));
     NativeArguments arguments(given);
     TRY(invoke(thread, Dispatch::Exact, object, method_of(constructor), arguments));
     return object_of(object);
@@ -158,7 +149,7 @@ jobject new_object_variadic(JNIEnv* env, jclass mirror, jmethodID constructor, .
 
 void add_call_functions(Table& table) {
   table.AllocObject = [](JNIEnv* env, jclass mirror) {
-    return in_vm(env, [&](Thread& thread) { return allocate(thread, class_of(mirror)); });
+    return in_vm(env, [&](Thread& thread) { return new_blank_instance(thread, class_of(mirror)); });
   };
   table.NewObject = new_object_variadic;
   table.NewObjectV = new_object;

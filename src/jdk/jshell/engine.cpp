@@ -12,4 +12,6 @@ std::optional<std::string> replacement_for_jshell_engine(std::string_view class_
   return read_text_file(format("{}/lib/server/jshell/{}.class", java_home(), class_name));
 }
 
+bool is_jshell_runner(std::string_view jar) { return jar == java_home() + "/lib/server/jshell/runner.jar"; }
+
 }  // namespace dewar

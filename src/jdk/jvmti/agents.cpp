@@ -10,10 +10,11 @@
 #include "base/text.h"
 #include "jdk/boot/home.h"
 #include "jdk/boot/invocation.h"
+#include "jdk/jshell/engine.h"
 #include "jdk/jvmti/environment.h"
+#include "runtime/classes/modules.h"
 #include "runtime/objects/exceptions.h"
 #include "services/attach/operations.h"
-#include "services/commands/commands.h"
 
 namespace dewar::jvmti {
 namespace {
@@ -64,8 +65,11 @@ void announce(Thread& thread, jvmtiEvent event, FunctionRef<void(Environment&)> 
 
 }  // namespace
 
-bool has_startup_agents() {
-  return std::ranges::any_of(vm_arguments.given, [](const std::string& each) { return agent_in(each).has_value(); });
+bool has_agents_that_watch_startup() {
+  return std::ranges::any_of(vm_arguments.given, [](const std::string& argument) {
+    const auto agent = agent_in(argument);
+    return agent && (agent->library != kJavaAgentLibrary || !is_jshell_runner(agent->options));
+  });
 }
 
 std::expected<void, std::string> load_startup_agents(Thread& thread) {

@@ -12,8 +12,8 @@ struct Thread;
 
 namespace dewar::jvmti {
 
-// Whether the command line names any. Unlike the rest, it needs no thread.
-bool has_startup_agents();
+// Whether the command line names any that may want to see the first classes. Unlike the rest, it needs no thread.
+bool has_agents_that_watch_startup();
 // Before the library starts. The error is the text to print.
 std::expected<void, std::string> load_startup_agents(Thread& thread);
 void announce_start(Thread& thread);  // The module system is up.

@@ -17,32 +17,33 @@
 namespace dewar::jvmti {
 namespace {
 
-// `for_each` reaches no safepoint.
-template <typename ForEach>
-jvmtiError list_classes(jint* count, jclass** result, const ForEach& for_each) {
+jvmtiError list_classes(Thread& thread, jint* count, jclass** result, FunctionRef<bool(Class&)> is_wanted) {
   if (count == nullptr || result == nullptr) return JVMTI_ERROR_NULL_POINTER;
-  return in_live_vm([&](Thread& thread) {
-    std::vector<jobject> handles;
-    for_each([&](Class& klass) {
-      if (!klass.is_primitive()) handles.push_back(new_local(thread, mirror_of(&klass)));
-    });
-    *result = static_cast<jclass*>(std::calloc(handles.size() + 1, sizeof(jclass)));
-    if (*result == nullptr) return JVMTI_ERROR_OUT_OF_MEMORY;
-    for (*count = 0; jobject handle : handles) (*result)[(*count)++] = static_cast<jclass>(handle);
-    return JVMTI_ERROR_NONE;
+  std::vector<jobject> handles;
+  for_each_class([&](Class& klass) {
+    if (!klass.is_primitive() && is_wanted(klass)) handles.push_back(new_local(thread, mirror_of(&klass)));
   });
+  *result = static_cast<jclass*>(std::calloc(handles.size() + 1, sizeof(jclass)));
+  if (*result == nullptr) return JVMTI_ERROR_OUT_OF_MEMORY;
+  for (*count = 0; jobject handle : handles) (*result)[(*count)++] = static_cast<jclass>(handle);
+  return JVMTI_ERROR_NONE;
 }
 
 jvmtiError get_loaded_classes(jvmtiEnv* /*env*/, jint* count, jclass** result) {
-  return list_classes(count, result, [](const auto& visit) { for_each_class(visit); });
+  return in_live_vm([&](Thread& thread) { return list_classes(thread, count, result, [](Class&) { return true; }); });
+}
+
+// Null is the bootstrap loader.
+bool is_loader(jobject handle) {
+  return handle == nullptr || is_instance(object_of(handle), known(KnownClass::ClassLoader));
 }
 
 jvmtiError get_initiated_classes(jvmtiEnv* /*env*/, jobject loader, jint* count, jclass** result) {
-  return list_classes(count, result, [&](const auto& visit) {
+  return in_live_vm([&](Thread& thread) {
+    if (!is_loader(loader)) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
     const Loader* record = loader_of(object_of(loader));
-    for_each_class([&](Class& klass) {
-      if (find_loaded_class(record, klass.name()) == &klass) visit(klass);
-    });
+    return list_classes(thread, count, result,
+                        [&](Class& klass) { return find_loaded_class(record, klass.name()) == &klass; });
   });
 }
 
@@ -67,10 +68,9 @@ jvmtiError get_object_size(jvmtiEnv* /*env*/, jobject object, jlong* result) {
 jvmtiError get_named_module(jvmtiEnv* /*env*/, jobject loader, const char* package_name, jobject* result) {
   if (package_name == nullptr || result == nullptr) return JVMTI_ERROR_NULL_POINTER;
   return in_live_vm([&](Thread& thread) {
-    if (loader != nullptr && !is_instance(object_of(loader), known(KnownClass::ClassLoader))) {
-      return JVMTI_ERROR_ILLEGAL_ARGUMENT;
-    }
-    *result = new_local(thread, named_module_of(*loader_of(object_of(loader)), package_name));
+    if (!is_loader(loader)) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
+    const Module* module = named_module_of(*loader_of(object_of(loader)), package_name);
+    *result = module != nullptr ? new_local(thread, module->object->object) : nullptr;
     return JVMTI_ERROR_NONE;
   });
 }
@@ -111,10 +111,10 @@ jvmtiError add_to_class_path(jvmtiEnv* /*env*/, const char* path) {
 
 }  // namespace
 
-Object* named_module_of(const Loader& loader, std::string_view package_name) {
+Module* named_module_of(const Loader& loader, std::string_view package_name) {
   const Package* package = loader.packages.find(package_name);
   if (package == nullptr || !package->module->is_named() || package->module->object == nullptr) return nullptr;
-  return package->module->object->object;
+  return package->module;
 }
 
 void add_class_functions(jvmtiInterface_1_& table) {

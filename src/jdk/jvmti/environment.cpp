@@ -9,6 +9,7 @@
 #include <map>
 
 #include "base/log.h"
+#include "compiler/stored_code.h"
 #include "jdk/jvmti/agents.h"
 #include "runtime/objects/exceptions.h"
 
@@ -78,7 +79,7 @@ jvmtiError set_notification_mode(jvmtiEnv* env, jvmtiEventMode mode, jvmtiEvent 
         thread != nullptr ? " for one thread" : "");
     return JVMTI_ERROR_NOT_AVAILABLE;
   }
-  if (mode == JVMTI_ENABLE && event == JVMTI_EVENT_CLASS_FILE_LOAD_HOOK) begin_instrumentation();
+  if (mode == JVMTI_ENABLE && event == JVMTI_EVENT_CLASS_FILE_LOAD_HOOK) stop_using_stored_work();
   uint64_t& events = environment_of(env).enabled_events;
   const uint64_t bit = uint64_t{1} << number_of(event);
   for (uint64_t old = load_relaxed(events);

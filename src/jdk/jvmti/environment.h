@@ -9,6 +9,10 @@
 
 #include "jdk/entry.h"
 
+namespace dewar {
+struct Module;
+}
+
 namespace dewar::jvmti {
 
 // Never freed, so a thread that sends an event needs no lock.
@@ -32,11 +36,9 @@ void for_each_listener(jvmtiEvent event, FunctionRef<void(Environment&)> visit);
 void call_agent(Thread& thread, FunctionRef<void()> body);
 // For a function of the live phase: runs `body` in the Running state. An exception that it leaves is dropped.
 jvmtiError in_live_vm(FunctionRef<jvmtiError(Thread&)> body);
-// See `is_instrumented`.
-void begin_instrumentation();
 
 // Null if the package is in none.
-Object* named_module_of(const Loader& loader, std::string_view package_name);
+Module* named_module_of(const Loader& loader, std::string_view package_name);
 
 void add_class_functions(jvmtiInterface_1_& table);
 void add_prefix_functions(jvmtiInterface_1_& table);

@@ -1,14 +1,16 @@
 // The ClassFileLoadHook event, RedefineClasses and RetransformClasses.
+#include <algorithm>
 #include <cstdlib>
 
 #include "compiler/code/code_cache.h"
-#include "compiler/stored/notes.h"
+#include "compiler/stored_code.h"
 #include "gc/access.h"
 #include "jdk/jvmti/environment.h"
 #include "jdk/library_objects.h"
 #include "runtime/calls.h"
 #include "runtime/classes/instrumentation.h"
 #include "runtime/classes/loaders.h"
+#include "runtime/classes/records.h"
 #include "runtime/classes/versions.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/threads/details.h"
@@ -32,18 +34,30 @@ constexpr jvmtiError kRefusals[] = {
     JVMTI_ERROR_FAILS_VERIFICATION,
 };
 
-// An agent's code is in unnamed modules, which the module of a class that it has changed must be able to read.
-Throws<void> let_module_reach_agents(Thread& thread, const ClassFileOffer& offer) {
-  if (named_module_of(*offer.loader, package_of(offer.name)) == nullptr) return {};
+Throws<void> tell_library_of_change(Thread& thread, const Module& module) {
   Class* modules = TRY(library_class(thread, "jdk/internal/module/Modules"));
-  Object* module = named_module_of(*offer.loader, package_of(offer.name));
-  TRY(call_static(thread, modules, "transformedByAgent", "(Ljava/lang/Module;)V", {module}));
+  TRY(call_static(thread, modules, "transformedByAgent", "(Ljava/lang/Module;)V", {module.object->object}));
   return {};
+}
+
+// An agent's code is in unnamed modules, which the module of a class that it has changed must be able to read. Linking
+// sees the edge at once. Telling the library loads classes, which may be changed in turn, and are needed to tell it:
+// so their module waits for the outermost call.
+void let_module_reach_agents(Thread& thread, const ClassFileOffer& offer) {
+  static thread_local std::vector<const Module*> waiting;
+  Module* module = named_module_of(*offer.loader, package_of(offer.name));
+  if (module == nullptr || exchange(module->reads_all_unnamed, true)) return;
+  waiting.push_back(module);
+  if (waiting.size() > 1) return;
+  for (; !waiting.empty(); waiting.erase(waiting.begin())) {
+    if (!tell_library_of_change(thread, *waiting.front()).ok()) take_exception(thread);
+  }
 }
 
 struct Change {
   Class* version;
   std::vector<uint8_t> base_file;
+  const Class* predecessor;  // The latest version when this one was begun.
 };
 
 // No file asks for a retransformation.
@@ -51,6 +65,7 @@ std::expected<Change, jvmtiError> prepare(Thread& thread, jclass mirror, std::op
   if (!is_instance(object_of(mirror), known(KnownClass::Class))) return std::unexpected(JVMTI_ERROR_INVALID_CLASS);
   Class* klass = class_of(mirror);
   if (!is_redefinable(*klass)) return std::unexpected(JVMTI_ERROR_UNMODIFIABLE_CLASS);
+  const Class* predecessor = latest_version_of(klass);
   TransformedFile transformed = offer_class_file(
       thread, {.loader = klass->loader,
                .name = klass->name(),
@@ -60,37 +75,61 @@ std::expected<Change, jvmtiError> prepare(Thread& thread, jclass mirror, std::op
                .is_retransformation = !file});
   const auto version = prepare_version(thread, klass, transformed.file);
   if (!version) return std::unexpected(kRefusals[static_cast<size_t>(version.error())]);
-  return Change{*version, std::move(transformed.base)};
+  return Change{*version, std::move(transformed.base), predecessor};
 }
 
-void commit(Thread& thread, std::span<const Change> changes) {
+bool is_stale(const Change& change) { return latest_version_of(original_of(change.version)) != change.predecessor; }
+
+// The library then drops what it has cached of reflection, some of which is inherited.
+void count_redefinition(Class& klass) {
+  static constinit LibraryField count("classRedefinedCount");
+  if (Object* mirror = mirror_of(&klass)) ++count.in<int32_t>(mirror);
+  for (Class* each = klass.first_subclass; each != nullptr; each = each->next_sibling) count_redefinition(*each);
+}
+
+// False, with nothing done, if it would undo a change that came meanwhile, and `may_override` does not allow that.
+bool commit(Thread& thread, std::span<const Change> changes, bool may_override) {
+  bool is_done = false;
   run_in_pause(thread, [&] {
+    is_done = may_override || std::ranges::none_of(changes, is_stale);
+    if (!is_done) return;
     std::vector<Method*> redirected;
     for (const Change& change : changes) {
       set_base_file(*original_of(change.version), change.base_file);
       std::ranges::copy(install_version(*change.version), std::back_inserter(redirected));
+      count_redefinition(*original_of(change.version));
     }
     compiler::invalidate_code_holding(redirected);
     for (Method* method : redirected) method->countdown = 0;
   });
+  return is_done;
 }
 
-// All of them change, or none.
+// All of them change, or none. Transformers run any code, so no lock is held: if another thread changes one of the
+// classes first, they run again. A change that they make themselves would come again too, so it is overridden.
 jvmtiError change_classes(jint count, FunctionRef<std::expected<Change, jvmtiError>(Thread&, jint)> prepare_one) {
+  static thread_local size_t own_commits = 0;
   if (count < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   return in_live_vm([&](Thread& thread) {
-    begin_instrumentation();
-    std::vector<Change> changes;
-    for (jint index = 0; index < count; ++index) {
-      auto change = prepare_one(thread, index);
-      if (!change) {
-        for (const Change& earlier : changes) discard_version(*earlier.version);
-        return change.error();
+    stop_using_stored_work();
+    jvmtiError error = JVMTI_ERROR_NONE;
+    while (error == JVMTI_ERROR_NONE) {
+      const size_t commits_before = own_commits;
+      std::vector<Change> changes;
+      for (jint index = 0; index < count && error == JVMTI_ERROR_NONE; ++index) {
+        if (auto change = prepare_one(thread, index)) {
+          changes.push_back(std::move(*change));
+        } else {
+          error = change.error();
+        }
       }
-      changes.push_back(std::move(*change));
+      if (error == JVMTI_ERROR_NONE && commit(thread, changes, own_commits != commits_before)) {
+        ++own_commits;
+        break;
+      }
+      for (const Change& change : changes) discard_version(*change.version);
     }
-    commit(thread, changes);
-    return JVMTI_ERROR_NONE;
+    return error;
   });
 }
 
@@ -112,11 +151,6 @@ jvmtiError retransform(jvmtiEnv* env, jint count, const jclass* mirrors) {
 }
 
 }  // namespace
-
-void begin_instrumentation() {
-  store_release(is_instrumented, true);
-  store_release(compiler::is_storing_code, false);
-}
 
 void add_transformation_functions(jvmtiInterface_1_& table) {
   table.RedefineClasses = redefine;
@@ -155,8 +189,7 @@ TransformedFile offer_class_file(Thread& thread, const ClassFileOffer& offer) {
   if (!offer.is_retransformation) run_agents(false);
   result.base = result.file;
   run_agents(true);
-  const bool has_new_code = result.is_changed || offer.redefined != nullptr;
-  if (has_new_code && !jvmti::let_module_reach_agents(thread, offer).ok()) take_exception(thread);
+  if (result.is_changed || offer.redefined != nullptr) jvmti::let_module_reach_agents(thread, offer);
   return result;
 }
 

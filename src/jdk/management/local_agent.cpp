@@ -1,6 +1,5 @@
 // Keeps the local JMX agent on the loopback interface. The library would listen on every interface, and only turn
 // strangers away after accepting them.
-#include "jdk/management/local_agent.h"
 
 #include "jdk/builtin.h"
 #include "jdk/library_objects.h"

@@ -7,7 +7,7 @@
 #include "jdk/management/management.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
-#include "services/commands/commands.h"
+#include "services/settings.h"
 
 namespace dewar::management {
 namespace {

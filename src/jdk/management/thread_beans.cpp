@@ -9,6 +9,7 @@
 #include "runtime/objects/backtrace.h"
 #include "runtime/threads/java_threads.h"
 #include "runtime/threads/native_threads.h"
+#include "runtime/threads/pauses.h"
 #include "runtime/threads/snapshot.h"
 #include "runtime/threads/threads.h"
 #include "services/held_locks.h"
@@ -26,16 +27,19 @@ std::span<jlong> longs_of(jlongArray array) {
   return {array_of(array)->elements<jlong>(), static_cast<size_t>(array_of(array)->length)};
 }
 
-// Inside a pause. Null for a thread that is not alive.
+// Under the WorldLock. Null for a thread that is not alive.
 std::vector<Thread*> threads_with_ids(std::span<const jlong> ids) {
   std::unordered_map<jlong, Thread*> by_id{{kCurrentThread, Thread::current()}};
-  for_each_java_thread([&](Thread& thread) { by_id[java_id_of(thread)] = &thread; });
+  for (const jlong id : ids) by_id.try_emplace(id);
+  for_each_java_thread([&](Thread& thread) {
+    if (const auto wanted = by_id.find(java_id_of(thread)); wanted != by_id.end()) wanted->second = &thread;
+  });
   std::vector<Thread*> threads(ids.size());
   std::ranges::transform(ids, threads.begin(), [&](jlong id) { return by_id[id]; });
   return threads;
 }
 
-// Inside a pause.
+// Under the WorldLock. Monitors ask often, so the world is not stopped.
 void measure_each(std::span<const jlong> ids, std::span<jlong> results, Measure measure) {
   std::ranges::transform(threads_with_ids(ids), results.begin(),
                          [&](Thread* thread) { return thread != nullptr ? measure(*thread) : kNotAvailable; });
@@ -44,19 +48,27 @@ void measure_each(std::span<const jlong> ids, std::span<jlong> results, Measure 
 jlong measure_one(JNIEnv* env, jlong id, Measure measure) {
   return in_vm(env, [&](Thread& thread) {
     if (id == kCurrentThread || id == java_id_of(thread)) return measure(thread);
+    const WorldLock world(thread);
     jlong result = 0;
-    run_in_pause(thread, [&] { measure_each({&id, 1}, {&result, 1}, measure); });
+    measure_each({&id, 1}, {&result, 1}, measure);
     return result;
   });
 }
 
 void measure_many(JNIEnv* env, jlongArray ids, jlongArray results, Measure measure) {
   in_vm(env, [&](Thread& thread) {
-    run_in_pause(thread, [&] { measure_each(longs_of(ids), longs_of(results), measure); });
+    const WorldLock world(thread);
+    measure_each(longs_of(ids), longs_of(results), measure);
   });
 }
 
-constexpr auto kAllocatedBytes = [](Thread& thread) { return static_cast<jlong>(thread.allocated_bytes()); };
+// The count is in several words, which disagree while their thread changes its buffer.
+constexpr auto kAllocatedBytes = [](Thread& thread) {
+  jlong bytes = 0;
+  const auto read = [&] { bytes = static_cast<jlong>(thread.allocated_bytes()); };
+  &thread == Thread::current() ? read() : run_in_handshake(thread, read);
+  return bytes;
+};
 
 auto cpu_time(jboolean with_system) {
   const CpuTime kind = with_system != JNI_FALSE ? CpuTime::UserAndSystem : CpuTime::User;
@@ -65,12 +77,10 @@ auto cpu_time(jboolean with_system) {
 
 jlong get_total_allocated_bytes(JNIEnv* env) {
   return in_vm(env, [](Thread& thread) {
-    uint64_t total = 0;
-    run_in_pause(thread, [&] {
-      total = bytes_allocated_by_ended_threads();
-      for_each_thread([&](Thread& other) { total += other.allocated_bytes(); });
-    });
-    return static_cast<jlong>(total);
+    const WorldLock world(thread);
+    auto total = static_cast<jlong>(bytes_allocated_by_ended_threads());
+    for_each_thread([&](Thread& other) { total += kAllocatedBytes(other); });
+    return total;
   });
 }
 

@@ -21,7 +21,6 @@ constexpr int32_t kIsMethod = 0x1'0000, kIsConstructor = 0x2'0000, kIsField = 0x
                   kIsTrustedFinal = 0x20'0000;
 constexpr int kKindShift = 24;
 constexpr int32_t kUnconditionalLookup = 0x20, kTrustedLookup = -1;
-constexpr uint16_t kMethodModifiers = 0x1dff, kFieldModifiers = 0x50df;
 
 int32_t& flags_of(Object* member) { return field_of<int32_t>(member, KnownField::MemberName_flags); }
 ReferenceKind kind_of(Object* member) { return static_cast<ReferenceKind>((flags_of(member) >> kKindShift) & 0xf); }

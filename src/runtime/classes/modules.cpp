@@ -9,6 +9,7 @@
 #include "base/persistent.h"
 #include "gc/access.h"
 #include "gc/roots.h"
+#include "runtime/calls.h"
 #include "runtime/classes/records.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
@@ -255,6 +256,13 @@ void for_each_bootstrap_package(FunctionRef<void(std::string_view name, std::str
     const char* source = load_relaxed(package.source);
     if (source != nullptr) visit(package.name(), package.module->location.empty() ? source : package.module->location);
   });
+}
+
+Throws<void> load_module(Thread& thread, std::string_view name) {
+  Class* modules = TRY(load_class(thread, bootstrap_loader(), "jdk/internal/module/Modules"));
+  Object* text = TRY(new_string(thread, name));
+  TRY(call_static(thread, modules, "loadModule", "(Ljava/lang/String;)Ljava/lang/Module;", {text}));
+  return {};
 }
 
 }  // namespace dewar

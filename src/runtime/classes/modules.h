@@ -14,6 +14,8 @@ Throws<void> set_bootstrap_unnamed_module(Thread& thread, Object* module);
 Throws<void> add_module_reads(Thread& thread, Object* from, Object* to);
 enum class ExportTarget : uint8_t { One, AllUnnamed, All };
 Throws<void> add_module_exports(Thread& thread, Object* from, Object* package_name, ExportTarget target, Object* to);
+// Adds a module of the JDK that the boot layer may lack.
+Throws<void> load_module(Thread& thread, std::string_view name);
 
 // For the snapshot, in which only java.base has classes: moves what is known of modules into records.
 void freeze_modules();

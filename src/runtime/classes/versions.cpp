@@ -19,9 +19,15 @@
 namespace dewar {
 namespace {
 
+struct AddedConstant {
+  VersionConstant constant;
+  Near<AddedConstant> next;
+};
+
 struct History {
   Near<Class> latest;           // Earlier ones follow by `next_sibling`; frames may still run them.
   NearSpan<uint8_t> base_file;  // Empty if it is the original's own.
+  Near<AddedConstant> added;    // In the order of their lasting indices. Under `class_lock`.
 };
 
 History* histories = nullptr;  // By class id; mapped on first use.
@@ -133,6 +139,19 @@ bool keeps_constants(const ClassImage& old, const ClassImage& image) {
   return starts_with(pool(image), pool(old)) && starts_with(bootstrap_methods(image), bootstrap_methods(old));
 }
 
+// With its tag. Empty unless it is a Utf8 or a number.
+Bytes literal_at(const ClassImage& image, size_t index) {
+  const auto with_size = [&](size_t size) { return Bytes(image.constant(index) - 1, size + 1); };
+  switch (image.tag(index)) {
+    case ConstantTag::Utf8: return with_size(2 + image.text(index).size());
+    case ConstantTag::Integer:
+    case ConstantTag::Float: return with_size(4);
+    case ConstantTag::Long:
+    case ConstantTag::Double: return with_size(8);
+    default: return {};
+  }
+}
+
 Bytes code_of(const Method& method) {
   return method.holder->image->attribute(method.image().attributes, "Code").value_or(Bytes());
 }
@@ -181,6 +200,45 @@ std::vector<Method*> install_version(Class& version) {
   }
   LOG(Info, ClassLoad, "redefined {}", external_name(original));
   return redirected;
+}
+
+Class* latest_version_of(Class* original) {
+  Class* latest = load_acquire(histories) != nullptr ? histories[original->id].latest.get() : nullptr;
+  return latest != nullptr ? latest : original;
+}
+
+uint16_t lasting_index_of(Class& version, uint16_t index) {
+  const Class& original = *original_of(&version);
+  const Bytes wanted = literal_at(*version.image, index);
+  if (wanted.empty()) return 0;
+  const auto is_at = [&](const Class& holder, size_t at) {
+    return std::ranges::equal(wanted, literal_at(*holder.image, at));
+  };
+  if (is_at(original, index)) return index;
+  size_t lasting = 1;
+  for (; lasting < original.image->constant_count; ++lasting) {
+    if (is_at(original, lasting)) return lasting;
+  }
+  const Locked locked(class_lock);
+  Near<AddedConstant>* link = &history_of(original).added;
+  for (; *link != nullptr; link = &(*link)->next, ++lasting) {
+    if (is_at(*(*link)->constant.version, (*link)->constant.index)) return lasting;
+  }
+  if (lasting > UINT16_MAX) return 0;
+  *link = original.owner->arena.make<AddedConstant>();
+  (*link)->constant = {&version, index};
+  return lasting;
+}
+
+VersionConstant constant_at(Class& original, int32_t lasting_index) {
+  int32_t index = original.image->constant_count;
+  if (lasting_index >= index) {
+    const Locked locked(class_lock);
+    for (const AddedConstant* each = history_of(original).added; each != nullptr; each = each->next) {
+      if (index++ == lasting_index) return each->constant;
+    }
+  }
+  return {&original, lasting_index};
 }
 
 Bytes base_file_of(const Class& original) {

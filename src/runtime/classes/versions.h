@@ -1,4 +1,4 @@
-// Redefinition. A class's record never changes, so its running frames, resolutions and reflection stay valid. New code
+// Redefinition. A class's record never changes, so its running frames, resolutions and members stay valid. New code
 // lives in a *version*: a second record with its own image, methods and resolutions, but the id, mirror, fields and
 // nest of the original. Every reference resolves to the original, and a call of a replaced method goes on to the latest
 // version's. A version is only ever a method's holder, never a type.
@@ -42,6 +42,20 @@ void discard_version(Class& version);
 // Inside a pause. Returns the original's methods whose calls now go elsewhere. The caller invalidates the code that
 // holds them, and then sets their countdowns to zero.
 std::vector<Method*> install_version(Class& version);
+
+// The original itself, if it has no version.
+Class* latest_version_of(Class* original);
+
+// The library parses annotations late, against "the" constants of their class, so an index must keep its meaning over
+// all versions. These *lasting* indices are the original's, and then one for each constant that only versions have.
+struct VersionConstant {
+  Class* version;
+  int32_t index;
+};
+// For a Utf8 or a number. 0 for anything else, and when the indices are used up.
+uint16_t lasting_index_of(Class& version, uint16_t index);
+// An index that was never given comes back unchanged, with the original.
+VersionConstant constant_at(Class& original, int32_t lasting_index);
 
 // The file from which a retransformation starts.
 Bytes base_file_of(const Class& original);

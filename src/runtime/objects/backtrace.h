@@ -20,6 +20,7 @@ bool backtrace_top_is_hidden(Object* throwable);
 
 // Method-handle plumbing and hidden classes, which traces and caller checks pass over.
 bool is_hidden_frame(const Method& method);
+std::optional<std::string_view> source_file_of(const Class& klass);
 // Class.getName(): interned, and remembered in the mirror.
 Throws<Object*> class_name_string(Thread& thread, Class* klass);
 Throws<void> fill_stack_trace_element(Thread& thread, Object* element, const JavaFrame& frame);

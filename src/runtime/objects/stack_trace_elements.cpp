@@ -19,12 +19,6 @@ int line_of(const JavaFrame& frame) {
   return method.is(kNative) ? kNativeLine : method.holder->image->line_number(method.image(), frame.bytecode_index);
 }
 
-std::optional<std::string_view> source_file_of(const Class& klass) {
-  const std::optional<Bytes> body = klass.image->attribute(klass.image->attributes, "SourceFile");
-  if (!body) return std::nullopt;
-  return klass.image->text(read_u16(body->data()));
-}
-
 Throws<void> set_text(Thread& thread, const Rooted<>& element, KnownField field, std::string_view text) {
   Object* string = TRY(intern(thread, text));
   set_reference(element, field, string);
@@ -52,6 +46,13 @@ class RootedClasses {
 };
 
 }  // namespace
+
+std::optional<std::string_view> source_file_of(const Class& klass) {
+  if (klass.image == nullptr) return std::nullopt;
+  const std::optional<Bytes> body = klass.image->attribute(klass.image->attributes, "SourceFile");
+  if (!body) return std::nullopt;
+  return klass.image->text(read_u16(body->data()));
+}
 
 Throws<Object*> class_name_string(Thread& thread, Class* klass) {
   if (Object* name = get_reference(mirror_of(klass), KnownField::Class_name)) return name;

@@ -11,6 +11,7 @@
 #include "runtime/objects/exceptions.h"
 #include "services/class_histogram.h"
 #include "services/commands/commands.h"
+#include "services/settings.h"
 #include "services/thread_dump.h"
 
 namespace dewar {

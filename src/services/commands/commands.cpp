@@ -7,15 +7,16 @@
 #include "gc/access.h"
 #include "runtime/calls.h"
 #include "runtime/classes/loaders.h"
+#include "runtime/classes/named_fields.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
-#include "runtime/threads/threads.h"
 #include "services/class_histogram.h"
 #include "services/collection_history.h"
 #include "services/heap_dump/heap_dump.h"
 #include "services/identity.h"
 #include "services/management_agent.h"
 #include "services/memory_pools.h"
+#include "services/settings.h"
 #include "services/thread_dump.h"
 
 namespace dewar {
@@ -31,11 +32,6 @@ Throws<Object*> call_library(Thread& thread, std::string_view holder, std::strin
   return TRY(call_static(thread, klass, name, descriptor)).as<Object*>();
 }
 
-Text serialize_properties(Thread& thread, std::string_view method) {
-  Array* bytes = as_array(TRY(call_library(thread, "jdk/internal/vm/VMSupport", method, "()[B")));
-  return std::string(bytes->elements<char>(), bytes->length);
-}
-
 Text class_histogram_command(Thread& thread, const CommandArguments& arguments) {
   return class_histogram(thread, !arguments.flag("-all"));
 }
@@ -48,9 +44,8 @@ Text finalizer_info(Thread& thread, const CommandArguments& /*arguments*/) {
       "Unreachable instances waiting for finalization\n#instances  class name\n-----------------------\n";
   for (int32_t index = 0; index < entries->length; ++index) {
     Object* entry = get_element(entries, index);
-    const auto offset = [&](std::string_view field) { return entry->klass()->find_field(field)->offset; };
-    text += format("{:10}  {}\n", entry->field<int32_t>(offset("instanceCount")),
-                   text_of(get_reference(entry, offset("className"))));
+    text += format("{:10}  {}\n", entry->field<int32_t>(offset_of(entry->klass(), "instanceCount")),
+                   text_of(get_reference(entry, offset_of(entry->klass(), "className"))));
   }
   return text;
 }
@@ -92,6 +87,37 @@ Text run_finalization(Thread& thread, const CommandArguments& /*arguments*/) {
 
 Text start_local_agent(Thread& thread, const CommandArguments& /*arguments*/) {
   TRY(start_local_management_agent(thread));
+  return "Command executed successfully\n";
+}
+
+constexpr CommandParameter kRemoteAgent[] = {
+    {"config.file", "A file of further settings", Type::Text},
+    {"jmxremote.host", "The address to listen on; by default, every one", Type::Text},
+    {"jmxremote.port", "The port of the RMI registry", Type::Text},
+    {"jmxremote.rmi.port", "The port of the connector", Type::Text},
+    {"jmxremote.authenticate", "Whether clients must log in; by default, true", Type::Text},
+    {"jmxremote.password.file", "The users' passwords", Type::Text},
+    {"jmxremote.access.file", "What each user may do", Type::Text},
+    {"jmxremote.login.config", "A JAAS entry to use instead of the passwords", Type::Text},
+    {"jmxremote.ssl", "Whether the connector uses TLS; by default, true", Type::Text},
+    {"jmxremote.registry.ssl", "Whether the registry does", Type::Text},
+    {"jmxremote.ssl.config.file", "A file of javax.net.ssl properties", Type::Text},
+    {"jmxremote.ssl.enabled.cipher.suites", "The cipher suite", Type::Text},
+    {"jmxremote.ssl.enabled.protocols", "The version of TLS", Type::Text},
+    {"jmxremote.ssl.need.client.auth", "Whether clients need a certificate", Type::Text},
+};
+
+Text start_remote_agent(Thread& thread, const CommandArguments& arguments) {
+  std::string settings;
+  for (const CommandParameter& each : kRemoteAgent) {
+    if (arguments.has(each.name)) settings += format("com.sun.management.{}={},", each.name, arguments.text(each.name));
+  }
+  TRY(start_remote_management_agent(thread, settings));
+  return "Command executed successfully\n";
+}
+
+Text stop_remote_agent(Thread& thread, const CommandArguments& /*arguments*/) {
+  TRY(stop_remote_management_agent(thread));
   return "Command executed successfully\n";
 }
 
@@ -169,8 +195,10 @@ constexpr Command kCommands[] = {
     {"GC.heap_info", "Show the size and use of each memory pool.", kLow, Monitor, heap_info},
     {"GC.run", "Collect the whole heap.", kWholeHeap, Control, collect},
     {"GC.run_finalization", "Call System.runFinalization().", "Medium", Control, run_finalization},
+    {"ManagementAgent.start", "Start JMX on a port.", kLow, AttachOnly, start_remote_agent, kRemoteAgent},
     {"ManagementAgent.start_local", "Start JMX for tools on this machine.", kLow, AttachOnly, start_local_agent},
     {"ManagementAgent.status", "Show where JMX listens.", kLow, Monitor, agent_status},
+    {"ManagementAgent.stop", "Stop JMX on that port.", kLow, AttachOnly, stop_remote_agent},
     {"Thread.print", "Show every thread's stack and locks.", "Medium", Monitor, print_threads, kThreads},
     {"VM.command_line", "Show how the VM was started.", kLow, Monitor, command_line},
     {"VM.dynlibs", "Show the mappings of the process.", kLow, Monitor, mappings},
@@ -185,25 +213,5 @@ constexpr Command kCommands[] = {
 }  // namespace
 
 std::span<const Command> all_commands() { return kCommands; }
-
-Text system_properties_text(Thread& thread) { return serialize_properties(thread, "serializePropertiesToByteArray"); }
-
-Text agent_properties_text(Thread& thread) {
-  return serialize_properties(thread, "serializeAgentPropertiesToByteArray");
-}
-
-Throws<void> set_option(Thread& thread, std::string_view name, std::string_view value, OptionOrigin origin) {
-  std::expected<void, std::string> outcome;
-  run_in_pause(thread, [&] { outcome = change_option(name, value, origin); });
-  if (!outcome) return raise(thread, KnownClass::IllegalArgumentException, outcome.error());
-  return {};
-}
-
-Throws<void> load_module(Thread& thread, std::string_view name) {
-  Class* modules = TRY(load_class(thread, bootstrap_loader(), "jdk/internal/module/Modules"));
-  Object* text = TRY(new_string(thread, name));
-  TRY(call_static(thread, modules, "loadModule", "(Ljava/lang/String;)Ljava/lang/Module;", {text}));
-  return {};
-}
 
 }  // namespace dewar

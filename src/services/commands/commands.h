@@ -56,13 +56,4 @@ Throws<const Command*> find_command(Thread& thread, std::string_view name, Comma
 Throws<std::string> run_command(Thread& thread, std::string_view line, CommandSource source);
 std::string describe_command(const Command& command);
 
-// What commands share with other ways in.
-
-Throws<void> set_option(Thread& thread, std::string_view name, std::string_view value, OptionOrigin origin);
-// Adds a module of the JDK that the boot layer may lack.
-Throws<void> load_module(Thread& thread, std::string_view name);
-// In the form of a properties file.
-Throws<std::string> system_properties_text(Thread& thread);
-Throws<std::string> agent_properties_text(Thread& thread);
-
 }  // namespace dewar

@@ -17,6 +17,7 @@
 #include "gc/access.h"
 #include "gc/root_set.h"
 #include "runtime/classes/loaders.h"
+#include "runtime/objects/backtrace.h"
 #include "runtime/threads/details.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/threads.h"
@@ -38,11 +39,6 @@ constexpr int32_t kNativeLine = -3;
 Id id_of(const Object* object) { return static_cast<Id>(compress(object)); }
 Id id_of(const Class* klass) { return klass != nullptr ? id_of(mirror_of(klass)) : 0; }
 uint8_t type_code(BasicType type) { return type == BasicType::Reference ? 2 : static_cast<uint8_t>(type); }
-
-std::string_view source_file_of(const Class& klass) {
-  const auto body = klass.image->attribute(klass.image->attributes, "SourceFile");
-  return body ? klass.image->text(read_u16(body->data())) : "Unknown Source";
-}
 
 class Dumper {
  public:
@@ -155,8 +151,8 @@ class Dumper {
       const Class& holder = *method.holder;
       const int32_t line =
           method.is(kNative) ? kNativeLine : holder.image->line_number(method.image(), frame.bytecode_index);
-      stack.frames.push_back(
-          {name(method.name()), name(method.descriptor()), name(source_file_of(holder)), holder.id, line});
+      stack.frames.push_back({name(method.name()), name(method.descriptor()),
+                              name(source_file_of(holder).value_or("Unknown Source")), holder.id, line});
       return true;
     });
   }

@@ -45,11 +45,10 @@ List names_of(const std::vector<const Field*>& fields) {
 
 // Empty if the class file does not say.
 std::string source_path_of(const Class& klass) {
-  const auto body =
-      klass.image != nullptr ? klass.image->attribute(klass.image->attributes, "SourceFile") : std::nullopt;
-  if (!body) return {};
+  const auto file = source_file_of(klass);
+  if (!file) return {};
   const std::string_view package = package_of(klass.name());
-  return format("{}{}{}", package, package.empty() ? "" : "/", klass.image->text(read_u16(body->data())));
+  return format("{}{}{}", package, package.empty() ? "" : "/", *file);
 }
 
 // An invokedynamic is linked in its instruction's site, and not in the pool.

@@ -7,8 +7,10 @@
 #include "gc/observer.h"
 #include "gc/roots.h"
 #include "runtime/classes/loaders.h"
+#include "runtime/classes/named_fields.h"
 #include "runtime/frames.h"
 #include "runtime/objects/allocation.h"
+#include "runtime/objects/primitives.h"
 #include "runtime/objects/strings.h"
 #include "runtime/threads/lock_word.h"
 
@@ -39,7 +41,7 @@ bool is_string_builder(const Class& klass) {
 
 // Another thread may be changing it.
 std::string text_in_builder(Object* builder) {
-  const auto offset = [&](std::string_view name) { return builder->klass()->super->find_field(name)->offset; };
+  const auto offset = [&](std::string_view name) { return offset_of(builder->klass()->super, name); };
   Array* value = as_array(get_reference(builder, offset("value")));
   if (value == nullptr) return {};
   const bool is_wide = builder->field<bool>(offset("coder"));
@@ -50,19 +52,6 @@ std::string text_in_builder(Object* builder) {
     units[index] = is_wide ? value->elements<char16_t>()[index] : value->elements<uint8_t>()[index];
   }
   return shortened(units, length);
-}
-
-Slot load_value(BasicType type, Object* object, size_t offset) {
-  switch (type) {
-    case BasicType::Boolean:
-    case BasicType::Byte: return load_relaxed(object->field<int8_t>(offset));
-    case BasicType::Char: return load_relaxed(object->field<uint16_t>(offset));
-    case BasicType::Short: return load_relaxed(object->field<int16_t>(offset));
-    case BasicType::Long:
-    case BasicType::Double: return load_relaxed(object->field<int64_t>(offset));
-    case BasicType::Reference: return get_reference(object, offset);
-    default: return load_relaxed(object->field<int32_t>(offset));
-  }
 }
 
 size_t shown_bytes(Object* object) {
@@ -109,7 +98,9 @@ std::string Objects::describe(BasicType type, Slot value, std::vector<Number>& n
 }
 
 std::string Objects::describe_at(BasicType type, Object* object, size_t offset, std::vector<Number>& named) {
-  return describe(type, load_value(type, object, offset), named);
+  const Slot value =
+      type == BasicType::Reference ? get_reference(object, offset) : load_primitive(&object->field<char>(offset), type);
+  return describe(type, value, named);
 }
 
 void Objects::read_header(Entry& entry) {

@@ -7,6 +7,7 @@
 #include "base/format.h"
 #include "base/function_ref.h"
 #include "base/sizes.h"
+#include "tool/gcview/units.h"
 
 namespace dewar::tool::gcview {
 namespace {
@@ -198,18 +199,5 @@ class Examiner {
 }  // namespace
 
 std::vector<Finding> find_problems(const Summary& summary) { return Examiner(summary).examine(); }
-
-std::string describe_bytes(double bytes) {
-  size_t power = 0;
-  for (; bytes >= 1000 && power < 4; ++power) bytes /= kKiB;
-  return format("{:.{}f} {}B", bytes, bytes < 100 && power > 0 ? 1 : 0,
-                std::string_view(" KMGT").substr(power, power > 0 ? 1 : 0));
-}
-
-std::string describe_seconds(double seconds) {
-  if (seconds >= 7200) return format("{:.1f} h", seconds / 3600);
-  const double value = seconds < 1 ? seconds * 1e3 : seconds;
-  return format("{:.{}f} {}", value, value < 10 ? 2 : value < 100 ? 1 : 0, seconds < 1 ? "ms" : "s");
-}
 
 }  // namespace dewar::tool::gcview

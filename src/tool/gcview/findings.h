@@ -19,7 +19,4 @@ struct Finding {
 // The serious ones first.
 std::vector<Finding> find_problems(const Summary& summary);
 
-std::string describe_bytes(double bytes);
-std::string describe_seconds(double seconds);
-
 }  // namespace dewar::tool::gcview

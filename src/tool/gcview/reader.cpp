@@ -74,9 +74,8 @@ class LogParser {
     const std::string_view content = trimmed(line);
     if (content.empty()) return;
     line = {line.begin(), content.end()};
-    if (unified_.parse(content) || classic_.parse(line) || parse_after_prefix(content)) {
-      ++log_.understood_lines;
-    } else if (++log_.strange_lines <= kShownLines) {
+    if (unified_.parse(content) || classic_.parse(line) || parse_after_prefix(content)) return;
+    if (++log_.strange_lines <= kShownLines) {
       log_.first_strange_lines.push_back({log_.files.back(), line_number_, std::string(line.substr(0, kShownLength))});
     }
   }

@@ -18,8 +18,8 @@ struct StrangeLine {
 
 struct Log {
   Summary summary;
-  std::vector<std::string> files;                               // In the order read.
-  uint64_t lines = 0, understood_lines = 0, strange_lines = 0;  // Empty lines are neither.
+  std::vector<std::string> files;         // In the order read.
+  uint64_t lines = 0, strange_lines = 0;  // An empty line is not strange.
   std::vector<StrangeLine> first_strange_lines;
   std::vector<std::string> warnings;
 };

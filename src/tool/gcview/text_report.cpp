@@ -6,6 +6,7 @@
 #include "tool/command.h"
 #include "tool/gcview/findings.h"
 #include "tool/gcview/report.h"
+#include "tool/gcview/units.h"
 
 namespace dewar::tool::gcview {
 namespace {

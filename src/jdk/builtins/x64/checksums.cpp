@@ -3,6 +3,8 @@
 // A CRC is a remainder of polynomials, whose bits run from the highest power to the lowest. A block of the message can
 // be carried any distance on, by multiplying it by that power of x, and there added to the next: so several run at
 // once, and only the last block is divided.
+#include <libdeflate.h>
+
 #include "jdk/builtins/x64/vectors.h"
 #include "jdk/library_objects.h"
 
@@ -30,8 +32,6 @@ consteval int64_t reciprocal_of(uint32_t polynomial) {
 }
 
 constexpr uint32_t kAdlerModulus = 65521;
-// No sum of so many bytes overflows 32 bits.
-constexpr size_t kAdlerRun = 4 * kKiB;
 
 BEGIN_VECTOR_CODE
 
@@ -110,47 +110,15 @@ Slot add_byte_to_iso(Object* checksum, uint8_t byte) {
   return kDone;
 }
 
-// Adds whole steps of 64 bytes to both sums; returns how many bytes that was.
-size_t add_adler_steps(uint32_t& low, uint32_t& high, const uint8_t* at, size_t size) {
-  using Sums = Vector<uint32_t, 8>;
-  const Block falling = _mm_set_epi8(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16);
-  const BlockPair weights = _mm256_set_m128i(falling, _mm_add_epi8(falling, _mm_set1_epi8(16)));
-  const BlockPair ones = _mm256_set1_epi16(1);
-  Sums bytes{};     // Of all bytes so far.
-  Sums earlier{};   // Of `bytes` before each half step.
-  Sums weighted{};  // Of each byte times its distance from the end of its half step.
-  size -= size % 64;
-  for (size_t done = 0; done < size; done += 64) {
-    const auto first = load<BlockPair>(at + done);
-    const auto second = load<BlockPair>(at + done + 32);
-    const Sums halfway = bytes + Sums(_mm256_sad_epu8(first, BlockPair{}));
-    earlier += bytes + halfway;
-    bytes = halfway + Sums(_mm256_sad_epu8(second, BlockPair{}));
-    // At most 2 * 255 * (32 + 31), which fits.
-    const BlockPair products =
-        _mm256_add_epi16(_mm256_maddubs_epi16(first, weights), _mm256_maddubs_epi16(second, weights));
-    weighted += Sums(_mm256_madd_epi16(products, ones));
-  }
-  high += (low * size) + __builtin_reduce_add((earlier * 32) + weighted);
-  low += __builtin_reduce_add(bytes);
-  return size;
-}
-
 END_VECTOR_CODE
 
 // The library's own is native, so this one cannot decline.
-uint32_t update_adler(uint32_t adler, const uint8_t* at, size_t size) {
-  uint32_t low = adler & 0xffff;
-  uint32_t high = adler >> 16;
-  for (const uint8_t* end = at + size; at != end; low %= kAdlerModulus, high %= kAdlerModulus) {
-    const uint8_t* run_end = at + std::min<size_t>(end - at, kAdlerRun);
-    if (run_end - at >= 64 && has_vectors()) at += add_adler_steps(low, high, at, run_end - at);
-    for (; at != run_end; ++at) high += low += *at;
-  }
-  return (high << 16) | low;
-}
+uint32_t update_adler(uint32_t adler, const uint8_t* at, size_t size) { return libdeflate_adler32(adler, at, size); }
 
-Slot add_byte_to_adler(uint32_t adler, uint8_t byte) { return update_adler(adler, &byte, 1); }
+Slot add_byte_to_adler(uint32_t adler, uint8_t byte) {
+  const uint32_t low = ((adler & 0xffff) + byte) % kAdlerModulus;
+  return (((adler >> 16) + low) % kAdlerModulus << 16) | low;
+}
 
 using Update = uint32_t (*)(uint32_t value, const uint8_t* at, size_t size);
 enum class Extent : uint8_t { Length, End };

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.ObjectInput;
 import java.io.ObjectOutput;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -40,14 +41,24 @@ public class JdiDefaultExecutionControl extends StreamingExecutionControl {
         }
         try (var listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             Process runner = launch(environment.extraRemoteVMOptions(), listener.getLocalPort());
+            runner.onExit().thenRun(() -> stopWaiting(listener));
             try {
                 ExecutionControl engine = connect(environment, runner, listener, timeoutMillis);
                 runner.onExit().thenRun(environment::closeDown);
                 return engine;
             } catch (IOException | RuntimeException failure) {
+                if (listener.isClosed()) throw new IOException("The snippets' VM ended with status " + runner.exitValue());
                 runner.destroy();
                 throw failure;
             }
+        }
+    }
+
+    private static void stopWaiting(ServerSocket listener) {
+        try {
+            listener.close();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
         }
     }
 

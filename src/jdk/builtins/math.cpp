@@ -1,8 +1,7 @@
-// The floating-point methods of the library that C runs much faster than their bytecode or JNI form, and the list of
-// the library's other families.
+// The floating-point methods of the library that C runs much faster than their bytecode or JNI form.
 #include <cmath>
 
-#include "jdk/builtins/intrinsic.h"
+#include "jdk/builtin.h"
 
 namespace dewar {
 namespace {
@@ -48,12 +47,6 @@ constexpr Builtin kBuiltins[] = {
 
 }  // namespace
 
-void register_library_builtins() {
-  register_builtins(kBuiltins);
-  register_incubator_builtins();
-  register_vector_intrinsics();
-  register_digest_intrinsics();
-  register_big_integer_intrinsics();
-}
+void register_math_builtins() { register_builtins(kBuiltins); }
 
 }  // namespace dewar

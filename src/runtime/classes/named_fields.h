@@ -1,4 +1,4 @@
-// The static fields of bootstrap classes, by name.
+// The fields of bootstrap classes, by name, for rare uses. One that this JDK lacks ends the VM, with its name.
 #pragma once
 
 #include "gc/access.h"
