@@ -9,6 +9,7 @@
 
 #include "archive/cache/classes.h"
 #include "base/inflation.h"
+#include "jdk/builtins/zlib_steps.h"
 #include "jdk/entry.h"
 #include "runtime/frames.h"
 
@@ -26,7 +27,7 @@ struct Stream {
 
 // libzip's own.
 jlong (*zlib_init)(JNIEnv*, jclass, jboolean);
-jlong (*zlib_inflate)(JNIEnv*, jobject, jlong, jbyteArray, jint, jint, jbyteArray, jint, jint);
+ZlibOutcome (*zlib_inflate)(JNIEnv*, jobject, jlong, jbyteArray, jint, jint, jbyteArray, jint, jint);
 void (*zlib_reset)(JNIEnv*, jclass, jlong);
 void (*zlib_end)(JNIEnv*, jclass, jlong);
 
@@ -65,11 +66,6 @@ bool find_contents(Stream& stream, Bytes deflated, size_t capacity) {
   return true;
 }
 
-// As Inflater.inflate() takes it apart.
-jlong outcome(jlong read, jlong written, bool is_finished) {
-  return read | (written << 31) | (jlong{is_finished} << 62);
-}
-
 jlong init(JNIEnv* env, jclass mirror, jboolean is_raw) {
   const jlong address = zlib_init(env, mirror, is_raw);
   if (address != 0 && in_vm(env, is_made_by_zip_file)) {
@@ -80,14 +76,14 @@ jlong init(JNIEnv* env, jclass mirror, jboolean is_raw) {
 }
 
 // The input counts as unread until the last byte has been handed out. Java has checked the bounds.
-jlong inflate(JNIEnv* env, jobject self, jlong address, jbyteArray input, jint input_offset, jint input_length,
-              jbyteArray output, jint output_offset, jint output_length) {
+ZlibOutcome inflate(JNIEnv* env, jobject self, jlong address, jbyteArray input, jint input_offset, jint input_length,
+                    jbyteArray output, jint output_offset, jint output_length) {
   using enum Stream::State;
   Stream* stream = stream_at(address);
   if (stream != nullptr && stream->state != InZlib) {
     const RunningRegion running(thread_of(env));
     if (stream->state == Fresh) {
-      if (input_length == 0) return outcome(0, 0, false);
+      if (input_length == 0) return {};
       const Bytes deflated(array_of(input)->elements<uint8_t>() + input_offset, input_length);
       stream->state = find_contents(*stream, deflated, array_of(input)->length) ? HandingOut : InZlib;
     }
@@ -95,7 +91,10 @@ jlong inflate(JNIEnv* env, jobject self, jlong address, jbyteArray input, jint i
       const Bytes part = stream->rest.first(std::min<size_t>(stream->rest.size(), output_length));
       std::ranges::copy(part, array_of(output)->elements<uint8_t>() + output_offset);
       stream->rest = stream->rest.subspan(part.size());
-      return outcome(stream->rest.empty() ? input_length : 0, std::ssize(part), stream->rest.empty());
+      const bool is_finished = stream->rest.empty();
+      return {.read = is_finished ? static_cast<size_t>(input_length) : 0,
+              .written = part.size(),
+              .is_finished = is_finished ? 1U : 0U};
     }
   }
   return zlib_inflate(env, self, address, input, input_offset, input_length, output, output_offset, output_length);
@@ -114,21 +113,15 @@ void end(JNIEnv* env, jclass mirror, jlong address) {
   zlib_end(env, mirror, address);
 }
 
-template <typename Function>
-void* wrap(Function*& original, void* function, Function* wrapper) {
-  store_relaxed(original, reinterpret_cast<Function*>(function));
-  return reinterpret_cast<void*>(wrapper);
-}
-
 }  // namespace
 
 void* with_jar_inflation(const Method& method, void* function) {
   if (method.holder->name() != "java/util/zip/Inflater") return function;
   const std::string_view name = method.name();
-  if (name == "init") return wrap(zlib_init, function, init);
-  if (name == "inflateBytesBytes") return wrap(zlib_inflate, function, inflate);
-  if (name == "reset") return wrap(zlib_reset, function, reset);
-  return name == "end" ? wrap(zlib_end, function, end) : function;
+  if (name == "init") return wrap_native(zlib_init, function, init);
+  if (name == "inflateBytesBytes") return wrap_native(zlib_inflate, function, inflate);
+  if (name == "reset") return wrap_native(zlib_reset, function, reset);
+  return name == "end" ? wrap_native(zlib_end, function, end) : function;
 }
 
 }  // namespace dewar

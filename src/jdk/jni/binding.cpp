@@ -5,6 +5,7 @@
 #include "classfile/modified_utf8.h"
 #include "jdk/boot/home.h"
 #include "jdk/builtins/jar_inflation.h"
+#include "jdk/builtins/zlib_steps.h"
 #include "jdk/jni/functions.h"
 #include "jdk/jni/invoker.h"
 #include "jdk/jvmti/agents.h"
@@ -140,7 +141,7 @@ Throws<void> bind_native_method(Thread& thread, Method& method) {
   void* function = TRY(jni::find_function(thread, method));
   if (function == nullptr) return raise(thread, KnownClass::UnsatisfiedLinkError, "'{}'", source_signature(method));
   LOG(Debug, Jni, "[Dynamic-linking native method {}.{} ... JNI]", external_name(*method.holder), method.name());
-  function = with_jar_inflation(method, function);
+  function = with_jar_inflation(method, with_zlib_steps(method, function));
   // A function that was registered meanwhile wins.
   compare_and_set(method.native_index, 0, add_native_binding(jni::binding_for(method, function)));
   return {};
