@@ -138,6 +138,9 @@ void RecordArena::release() {
   }
 }
 
+void* RecordArena::take_page() { return pointer_to<void>(chunk_pool().take(kPageSize)); }
+void RecordArena::give_back_page(void* page) { chunk_pool().give_back(address_of(page), kPageSize); }
+
 size_t RecordArena::region_extent() { return chunk_pool().extent(); }
 void RecordArena::set_aside(size_t bytes) { bytes_set_aside = bytes; }
 size_t RecordArena::total_held_bytes() { return chunk_pool().held_bytes(); }

@@ -26,6 +26,10 @@ class RecordArena {
     return {static_cast<T*>(allocate(count * sizeof(T))), static_cast<uint32_t>(count)};
   }
 
+  // A zeroed, aligned page of the region, which belongs to no arena.
+  static void* take_page();
+  static void give_back_page(void* page);
+
   [[nodiscard]] size_t held_bytes() const { return held_bytes_; }
   static size_t total_held_bytes();  // Without the snapshot's.
 

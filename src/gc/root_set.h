@@ -10,6 +10,8 @@ void visit_remembered_roots(Strength strength, RootVisitor visit);
 // Forgets the roots that no longer hold a young object.
 void prune_remembered_roots();
 bool is_remembered(const Root& root);
+// Frees memory of deleted global roots that were still remembered then: all of it, or as much as takes little time.
+void release_empty_root_chunks(bool all);
 
 void for_each_global_root(Strength strength, FunctionRef<void(Root&)> visit);
 // With its holder. Also outside a pause.

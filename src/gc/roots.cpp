@@ -1,4 +1,7 @@
 // Roots outside the heap: owners' lists, the pools of global roots, and the list of those that may be young.
+#include <algorithm>
+
+#include "base/options.h"
 #include "gc/access.h"
 #include "gc/root_set.h"
 #include "gc/young.h"
@@ -6,22 +9,46 @@
 namespace dewar {
 namespace {
 
-// A global root is on no owner's list, so `next_in_owner` chains the free ones, and names itself in a weak one.
+// A page of global roots. Such a root is on no owner's list, so `next_in_owner` chains the free ones, and names itself
+// in a weak one.
 struct RootChunk {
-  static constexpr size_t kCapacity = 63;
-  RootChunk* next;
+  static constexpr size_t kCapacity = 255;
+  Near<RootChunk> next;
+  Near<RootChunk> previous;
+  Near<Root> free;
+  uint16_t in_use;
+  bool is_for_snapshot;
   Root roots[kCapacity];
+};
+static_assert(sizeof(RootChunk) == kPageSize);
+
+class ChunkList {
+ public:
+  [[nodiscard]] RootChunk* first() const { return first_; }
+  void add(RootChunk& chunk) {
+    chunk.previous = nullptr;
+    chunk.next = first_;
+    if (first_ != nullptr) first_->previous = &chunk;
+    first_ = &chunk;
+  }
+  void remove(const RootChunk& chunk) {
+    if (chunk.next != nullptr) chunk.next->previous = chunk.previous;
+    (chunk.previous != nullptr ? chunk.previous->next : first_) = chunk.next;
+  }
+
+ private:
+  Near<RootChunk> first_;
 };
 
 struct RootPool {
-  RootChunk* chunks = nullptr;
-  Root* free = nullptr;
+  ChunkList with_room;
+  ChunkList full;
 };
 
 // Guards what follows, and every owner's list. A pause needs no lock, since no thread stops while it holds one.
 constinit Mutex roots_lock;
-constinit RecordArena global_arena;
 constinit RootPool pools[2];
+constinit ChunkList empty_chunks;      // One spare, and those that have roots on the remembered list.
 constinit Root* remembered = nullptr;  // The last one names itself, so a null link means "not on the list".
 
 RootPool& pool_of(Strength strength) { return pools[static_cast<size_t>(strength)]; }
@@ -34,10 +61,25 @@ void remember_if_young(Root& root) {
   remembered = &root;
 }
 
-void free_root(RootPool& pool, Root& root) {
-  store_relaxed(root.object, nullptr);
-  root.next_in_owner = pool.free;
-  pool.free = &root;
+RootChunk& chunk_of(const Root& root) { return *pointer_to<RootChunk>(align_down(address_of(&root), kPageSize)); }
+
+RootChunk& take_empty_chunk() {
+  if (RootChunk* spare = empty_chunks.first()) {
+    empty_chunks.remove(*spare);
+    return *spare;
+  }
+  auto& chunk = *new (RecordArena::take_page()) RootChunk{};
+  chunk.is_for_snapshot = !options.DumpSnapshot.empty();
+  for (Root& root : chunk.roots) root.next_in_owner = std::exchange(chunk.free, &root);
+  return chunk;
+}
+
+// False if it is the spare, or the remembered list still passes through it.
+bool try_release(RootChunk& empty) {
+  if (empty.next == nullptr || std::ranges::any_of(empty.roots, gc::is_remembered)) return false;
+  empty_chunks.remove(empty);
+  RecordArena::give_back_page(&empty);
+  return true;
 }
 
 }  // namespace
@@ -68,12 +110,13 @@ Root* add_root(Owner& owner, Object* value) {
 Root* new_global_root(Object* value, Strength strength) {
   const Locked locked(roots_lock);
   RootPool& pool = pool_of(strength);
-  if (pool.free == nullptr) {
-    auto* chunk = global_arena.make<RootChunk>();
-    chunk->next = std::exchange(pool.chunks, chunk);
-    for (Root& root : chunk->roots) free_root(pool, root);
+  if (pool.with_room.first() == nullptr) pool.with_room.add(take_empty_chunk());
+  RootChunk& chunk = *pool.with_room.first();
+  Root* root = std::exchange(chunk.free, chunk.free->next_in_owner);
+  if (++chunk.in_use == RootChunk::kCapacity) {
+    pool.with_room.remove(chunk);
+    pool.full.add(chunk);
   }
-  Root* root = std::exchange(pool.free, pool.free->next_in_owner.get());
   root->next_in_owner = strength == Strength::Weak ? root : nullptr;
   root->object = value;
   remember_if_young(*root);
@@ -83,7 +126,20 @@ Root* new_global_root(Object* value, Strength strength) {
 void delete_global_root(Root* root, Strength strength) {
   const Locked locked(roots_lock);
   DCHECK(strength_of(*root) == strength);
-  free_root(pool_of(strength), *root);
+  store_relaxed(root->object, nullptr);
+  RootChunk& chunk = chunk_of(*root);
+  // The snapshot's chunks are in no pool of a later run, so no collection would find a root that was made in one.
+  if (chunk.is_for_snapshot && options.DumpSnapshot.empty()) return;
+  root->next_in_owner = std::exchange(chunk.free, root);
+  RootPool& pool = pool_of(strength);
+  if (chunk.in_use-- == RootChunk::kCapacity) {
+    pool.full.remove(chunk);
+    pool.with_room.add(chunk);
+  } else if (chunk.in_use == 0) {
+    pool.with_room.remove(chunk);
+    empty_chunks.add(chunk);
+    try_release(chunk);
+  }
 }
 
 namespace gc {
@@ -104,10 +160,19 @@ void prune_remembered_roots() {
   }
 }
 
+void release_empty_root_chunks(bool all) {
+  constexpr size_t kMostAtOnce = 128;  // Each takes a system call.
+  for (size_t count = 0; (all || count < kMostAtOnce) && empty_chunks.first() != nullptr; ++count) {
+    if (!try_release(*empty_chunks.first())) return;
+  }
+}
+
 void for_each_global_root(Strength strength, FunctionRef<void(Root&)> visit) {
-  for (RootChunk* chunk = pool_of(strength).chunks; chunk != nullptr; chunk = chunk->next) {
-    for (Root& root : chunk->roots) {
-      if (root.object != nullptr) visit(root);
+  for (const ChunkList& list : {pool_of(strength).with_room, pool_of(strength).full}) {
+    for (RootChunk* chunk = list.first(); chunk != nullptr; chunk = chunk->next) {
+      for (Root& root : chunk->roots) {
+        if (root.object != nullptr) visit(root);
+      }
     }
   }
 }
