@@ -75,6 +75,7 @@ std::string next_archive_path(const std::string& path, size_t count) {
 std::string_view log_tag_names(LogTag tag) {
   switch (tag) {
     case LogTag::Gc: return "gc";
+    case LogTag::GcInit: return "gc,init";
     case LogTag::GcStart: return "gc,start";
     case LogTag::GcHeap: return "gc,heap";
     case LogTag::GcCpu: return "gc,cpu";

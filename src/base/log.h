@@ -10,6 +10,7 @@ namespace dewar {
 enum class LogLevel : uint8_t { Off, Error, Warning, Info, Debug, Trace };
 enum class LogTag : uint8_t {
   Gc,
+  GcInit,
   GcStart,
   GcHeap,
   GcCpu,

@@ -75,7 +75,10 @@ size_t Collector::largest_buffer() const {
 size_t Collector::firm_capacity() const {
   if (limits_.is_classic) return old_capacity();
   if (!composition_.is_concurrent()) return limits_.maximum;
-  return std::max(old_capacity(), saturating_difference(limits_.maximum, limits_.young_for(limits_.smallest_eden)));
+  size_t young = limits_.young_for(limits_.smallest_eden);
+  // Eden gives its regions up to the old generation, even those that -Xmn granted, until few are left.
+  if (limits_.region_size != 0) young = std::min(young, std::max(limits_.maximum / 20, 3 * limits_.region_size));
+  return std::max(old_capacity(), saturating_difference(limits_.maximum, young));
 }
 
 bool Collector::old_has_room(size_t bytes, size_t spared) {
@@ -111,7 +114,7 @@ void Collector::collect_young(Pause& pause) {
   const size_t extent = spaces_.old.used();
   references_.begin(saturating_difference(limits_.maximum, old_.used()), false);
   Workers& workers =
-      employ_workers(composition_.young_workers, sizing_.predict_young_work(eden_used) + pause.predicted_old_work);
+      employ_workers(composition_.young_workers, sizing_.predicted().young_work(eden_used) + pause.predicted_old_work);
   const uint32_t threshold = pause.promotes_all ? 0 : sizing_.tenuring_threshold();
   pause.survival =
       scavenger_.collect(host_, spaces_, references_, workers, {old_, sizing_.survivor_size(), threshold, pause.watch});
@@ -206,11 +209,15 @@ void Collector::fit_young_generation(const Pause& pause) {
   eden_capacity_ = std::min(sizing_.eden_size(), free_bytes());
   if (composition_.is_concurrent()) {
     // Eden gives way to an old space that is waiting for its cycle.
-    const size_t promotable = align_down(saturating_difference(old_capacity(), old_.used()) / 2, kPageSize);
-    eden_capacity_ = std::min(eden_capacity_, std::max(promotable, limits_.smallest_eden));
+    const size_t room = saturating_difference(old_capacity(), old_.used());
+    const size_t promotable = room - std::min(room / 2, (room / 8) + (2 * sizing_.average_promotion()));
+    eden_capacity_ = std::min(eden_capacity_, std::max(align_down(promotable, kPageSize), limits_.smallest_eden));
   }
-  spaces_.eden.trim(is_idle ? 0 : eden_capacity_ + Space::kOverrun);
-  spaces_.empty_survivors().trim(is_idle ? 0 : sizing_.survivor_size() + Space::kOverrun);
+  // Pages that -Xms has granted stay, until the old space needs them.
+  const size_t granted_eden = limits_.eden_within(saturating_difference(limits_.initial, old_.footprint()));
+  spaces_.eden.trim(is_idle ? 0 : std::max(eden_capacity_, granted_eden) + Space::kOverrun);
+  const size_t survivor_size = std::max(sizing_.survivor_size(), limits_.survivor_for(granted_eden));
+  spaces_.empty_survivors().trim(is_idle ? 0 : survivor_size + Space::kOverrun);
   if (!is_idle) return;
   spaces_.survivors().trim(0);
   scavenger_.release_memory();
@@ -218,18 +225,13 @@ void Collector::fit_young_generation(const Pause& pause) {
 
 void Collector::for_each_object(FunctionRef<void(Object*)> visit) {
   for_each_object_in(spaces_.image.used_region(), visit);
-  for_each_movable_object(visit);
-}
-
-void Collector::for_each_movable_object(FunctionRef<void(Object*)> visit) {
   old_.for_each_object(visit);
-  for (const Space* space : spaces_.movable_spaces()) {
-    if (space != &spaces_.old) for_each_object_in(space->used_region(), visit);
-  }
+  spaces_.for_each_young_object(visit);
 }
 
-void Collector::verify(std::string_view when) {
-  verify_heap(host_, spaces_, [&](FunctionRef<void(Object*)> visit) { for_each_movable_object(visit); }, when);
+void Collector::verify(std::string_view when, bool concerns_old) {
+  const bool may_skip_old = options.StressGC && !concerns_old && spacing_of_checks(old_.used()) != 0;
+  verify_heap(host_, spaces_, old_, may_skip_old, when);
 }
 
 size_t Collector::committed() const {

@@ -6,6 +6,7 @@
 
 #include "gc/compactor.h"
 #include "gc/scavenger.h"
+#include "gc/sizing.h"
 
 namespace dewar::gc {
 
@@ -37,6 +38,7 @@ struct Pause {
   std::optional<Collection> followed_by;  // Before the program goes on.
 
   [[nodiscard]] bool is_full() const { return kind == Collection::Full || kind == Collection::FullClearingSoft; }
+  [[nodiscard]] bool exhausted_to_space() const { return promotion_failed || survival.left_old != 0; }
 };
 
 struct Parts {
@@ -71,7 +73,8 @@ class Collector {
   // Decides what the pause will do.
   virtual void prepare(Pause& /*pause*/) {}
   virtual void collect(Pause& pause);
-  void verify(std::string_view when);
+  // `concerns_old` is false around a collection that moves no old object.
+  void verify(std::string_view when, bool concerns_old);
   void for_each_object(FunctionRef<void(Object*)> visit);
 
   // For the background thread, between pauses.
@@ -143,7 +146,6 @@ class Collector {
     Space* space;
     size_t bytes;
   };
-  void for_each_movable_object(FunctionRef<void(Object*)> visit);
   void foresee_growth(const Pause& pause, size_t old_extent_before);
 
   std::array<Growth, 3> foreseen_{};

@@ -39,4 +39,10 @@ bool Generations::reserve(const HeapLimits& limits) {
   return image.place(for_image, for_image.size) && old.place(for_old, 2 * kHugePageSize);
 }
 
+void Generations::for_each_young_object(FunctionRef<void(Object*)> visit) const {
+  for (const Space* space : {&survivor_spaces_.front(), &eden, &survivor_spaces_.back()}) {
+    for_each_object_in(space->used_region(), visit);
+  }
+}
+
 }  // namespace dewar::gc

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "gc/carded_space.h"
-#include "gc/sizing.h"
+#include "gc/limits.h"
 
 namespace dewar::gc {
 
@@ -26,6 +26,7 @@ struct Generations {
   }
   [[nodiscard]] Region young_region() const { return from(survivor_spaces_[0]); }
   [[nodiscard]] Region movable_region() const { return from(old); }
+  void for_each_young_object(FunctionRef<void(Object*)> visit) const;
   // In address order.
   [[nodiscard]] std::array<Space*, 4> movable_spaces() {
     return {&old, &survivor_spaces_.front(), &eden, &survivor_spaces_.back()};

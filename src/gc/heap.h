@@ -56,7 +56,7 @@ class Host {
   // a collection of the old generation is otherwise over, even with none. The host frees them, and prunes its tables.
   virtual void unload(Owner* dead) = 0;
   // Objects have their new addresses, and dead weak roots are null.
-  virtual void collection_finished(bool was_full) = 0;
+  virtual void collection_finished() = 0;
 
  protected:
   ~Host() = default;

@@ -36,6 +36,12 @@ std::string in_fitting_unit(size_t bytes) {
   return format("{:.1f}{}", static_cast<double>(bytes) / (is_small ? kKiB : kMiB), is_small ? 'K' : 'M');
 }
 
+std::string in_exact_unit(size_t bytes) {
+  std::string_view units = "BKMG";
+  for (; bytes % kKiB == 0 && units.size() > 1; bytes /= kKiB) units.remove_prefix(1);
+  return format("{}{}", bytes, units.front());
+}
+
 std::string bounds(const Space& space, size_t capacity) {
   return format("[{:#018x}, {:#018x}, {:#018x})", space.start(), space.top(), space.start() + capacity);
 }
@@ -56,6 +62,9 @@ ProcessTime process_time() {
 
 std::expected<void, std::string> PauseLog::open() {
   LOG(Info, Gc, "Using {}", names_.title);
+  if (options.UseG1GC) LOG(Info, GcInit, "Heap Region Size: {}", in_exact_unit(options.G1HeapRegionSize));
+  LOG(Info, GcInit, "Heap Initial Capacity: {}", in_exact_unit(options.InitialHeapSize));
+  LOG(Info, GcInit, "Heap Max Capacity: {}", in_exact_unit(options.MaxHeapSize));
   if (!options.GCLogFile.empty()) {
     const auto descriptor = open_plain_log(options.GCLogFile);
     if (!descriptor) return std::unexpected(descriptor.error());
@@ -167,7 +176,7 @@ void PauseLog::write_unified(const Pause& pause, const Moment& after) const {
     }
   }
   const size_t region = collector_.limits().region_size;
-  if (pause.promotion_failed && region != 0) LOG(Info, Gc, "GC({}) To-space exhausted", id_);
+  if (pause.exhausted_to_space() && region != 0) LOG(Info, Gc, "GC({}) To-space exhausted", id_);
   if (pause.promotion_failed && region == 0) LOG(Info, GcPromotion, "GC({}) Promotion failed", id_);
   if (pause.abandons_cycle && region == 0 && pause.cause == CollectionCause::Allocation) {
     LOG(Info, GcPromotion, "GC({}) Concurrent mode failure", id_);
@@ -235,7 +244,7 @@ std::string PauseLog::classic_text_for_regions(const Pause& pause, const Moment&
                          : format("[GC pause ({}) ({})", describe_cause(pause), pause.is_mixed ? "mixed" : "young");
   if (pause.starts_cycle) text += " (initial-mark)";
   if (options.PrintTenuringDistribution && !pause.is_full()) text += '\n' + age_table(pause.survival, true);
-  if (pause.promotion_failed) text += options.PrintGCDetails ? " (to-space exhausted)" : "--";
+  if (pause.exhausted_to_space()) text += options.PrintGCDetails ? " (to-space exhausted)" : "--";
   if (pause.is_full() || !options.PrintGCDetails) text += ' ' + change(before_.heap, after.heap);
   text += took;
   if (!options.PrintGCDetails) return text;

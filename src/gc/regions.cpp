@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/options.h"
+#include "gc/forwarding.h"
 
 namespace dewar::gc {
 namespace {
@@ -132,9 +133,31 @@ void RegionSpace::finish(Region taken, uintptr_t top) {
   }
 }
 
+// It becomes an ordinary old region again, for the next cycle to judge. What was dead, or was copied, may refer to
+// regions that are being freed, and so turns into gaps.
+void RegionSpace::restore_retained(size_t index) {
+  const Region used{range_of(index).start, states_[index].used};
+  uintptr_t dead = used.start;
+  const auto bury_up_to = [&](uintptr_t end) {
+    poison({dead, end - dead});
+    space_.make_gap(dead, end);
+  };
+  for_each_object_in(used, [&](Object* object) {
+    if ((object->status & kLeftInPlace) == 0) return;
+    object->status &= ~(kForwarded | kLeftInPlace);
+    bury_up_to(address_of(object));
+    dead = address_of(object) + size_of(object);
+  });
+  bury_up_to(used.end());
+  states_[index].is_retained = false;
+  set_interest(index, Interest::None);
+}
+
 void RegionSpace::end_promotion() {
   if (open_ != kNone) seal(open_);
-  for (const size_t index : std::exchange(condemned_, {})) free_region(index);
+  for (const size_t index : std::exchange(condemned_, {})) {
+    states_[index].is_retained ? restore_retained(index) : free_region(index);
+  }
   for (const size_t index : std::exchange(suspects_, {})) {
     if (!states_[index].is_referenced) free_humongous(index);
   }

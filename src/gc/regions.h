@@ -48,6 +48,8 @@ class RegionSpace final : public SweptSpace {
   [[nodiscard]] size_t garbage_in_candidates() const;
   // The emptiest.
   [[nodiscard]] size_t live_in_next_candidate() const { return states_[candidates_.back()].live_bytes; }
+  // The footprint, with the condemned regions and all copies, from which old objects are copied no more.
+  void set_evacuation_limit(size_t bytes) { evacuation_limit_ = bytes; }
   // Returns the cards that this adds to the scan; nothing if the address space might not hold its copies, beside
   // `young_bytes`.
   [[nodiscard]] std::optional<size_t> condemn_next_candidate(size_t young_bytes);
@@ -68,6 +70,9 @@ class RegionSpace final : public SweptSpace {
     if (!space_.reserved().contains(address_of(slot)) || index_of(address_of(slot)) == region) return;
     mentions.push_back({region, static_cast<uint32_t>(address_of(slot) / kCardSize)});
   }
+  // These two are thread-safe. A condemned region in which an object is left outlives the collection.
+  [[nodiscard]] bool is_exhausted() const { return footprint() >= evacuation_limit_; }
+  void retain(uintptr_t object) { store_relaxed(states_[index_of(object)].is_retained, true); }
   void remember(std::span<const Mention> mentions);
 
  private:
@@ -81,6 +86,7 @@ class RegionSpace final : public SweptSpace {
     bool is_remembered = false;  // Of a humongous array: `cards` is complete.
     bool may_be_grey = false;    // The marker may be about to read its object.
     bool is_referenced = false;
+    bool is_retained = false;
     uint32_t used = 0;
     uint32_t live_bytes = 0;
     std::vector<uint32_t> cards;
@@ -98,6 +104,7 @@ class RegionSpace final : public SweptSpace {
   void seal(size_t index);
   void free_region(size_t index);
   void free_humongous(size_t first);
+  void restore_retained(size_t index);
   void set_interest(size_t index, Interest interest);
   size_t dirty_remembered_cards(size_t index);
 
@@ -123,6 +130,7 @@ class RegionSpace final : public SweptSpace {
   std::vector<size_t> candidates_;  // The emptiest last.
   std::vector<size_t> condemned_;
   std::vector<size_t> suspects_;
+  size_t evacuation_limit_ = 0;
 };
 
 }  // namespace dewar::gc

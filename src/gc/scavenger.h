@@ -4,6 +4,7 @@
 
 #include "gc/generations.h"
 #include "gc/marker.h"
+#include "gc/pause_model.h"
 #include "gc/regions.h"
 
 namespace dewar::gc {

@@ -3,15 +3,9 @@
 #include "gc/sizing.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <numeric>
 
-#include "base/address_plan.h"
-#include "base/format.h"
-#include "base/option_table.h"
 #include "base/options.h"
-#include "base/system.h"
 #include "gc/space.h"
 
 namespace dewar::gc {
@@ -24,182 +18,18 @@ constexpr double kNanosecondsPerFreshByte = 1;
 constexpr size_t kOutsideHeap = 24 * kMiB;  // About what a process holds besides its heap.
 constexpr int64_t kShortestWindow = 5'000'000;
 constexpr int kIdleWindowsToShrink = 6;
-constexpr size_t kFirstHeadroom = 24 * kMiB;
 constexpr size_t kSmallestHeadroom = 8 * kMiB;
-constexpr size_t kSmallestHeap = 2 * kMiB;
-constexpr size_t kLargestAlignment = 64;
-constexpr size_t kBesideGenerations = 128 * kMiB;
-constexpr size_t kRegionOverflow = kHeapRegion.size / 60;
-constexpr int64_t kConcurrentPauseMillis = 10;
-constexpr size_t kSmallestEden = 64 * kKiB;
-constexpr size_t kAdaptiveSurvivorRatio = 4;
 
 double real(auto value) { return static_cast<double>(value); }
-
-// The rest of the region is for the young generation, and for the image space and the gaps between spaces.
-size_t largest_heap(size_t alignment) {
-  const size_t region = heap_region(alignment).size;
-  return region - std::min(region / 2, alignment / kWordSize * 2 * kGiB);
-}
-
-size_t default_maximum(size_t largest) {
-  constexpr double kSmallMachineHeap = 126 * kMiB;
-  const double percent = real(available_memory()) / 100;
-  const double on_small_machine = percent * options.MinRAMPercentage;
-  const double chosen = on_small_machine < kSmallMachineHeap
-                            ? on_small_machine
-                            : std::max(percent * options.MaxRAMPercentage, kSmallMachineHeap);
-  const auto bounded = static_cast<size_t>(std::clamp(chosen, real(kSmallestHeap), real(largest)));
-  return std::max(bounded, options.InitialHeapSize);
-}
-
-// -Xmx is a ceiling, and few programs that are given a huge one come near it: they start with the highest there is.
-size_t fit_heap_region(size_t asked) {
-  const size_t granted = std::min(asked, largest_heap(object_alignment));
-  if (granted < asked) {
-    warn_about_option(format("a heap of {} MB is beyond the reach of 32-bit references; the ceiling is {} MB",
-                             asked / kMiB, granted / kMiB));
-  }
-  options.InitialHeapSize = std::min(options.InitialHeapSize, granted);
-  return granted;
-}
-
-// About 2,048 of them.
-size_t choose_region_size(size_t maximum) {
-  const size_t wanted = options.G1HeapRegionSize != 0 ? options.G1HeapRegionSize : std::bit_floor(maximum / 2048);
-  return options.G1HeapRegionSize = std::bit_ceil(std::max(wanted, kMiB));
-}
-
-void choose_young_limits(HeapLimits& limits, const Composition& composition) {
-  const size_t beside_heap = heap_region(object_alignment).size - kBesideGenerations - limits.maximum;
-  const size_t young_room = composition.may_overflow() ? (beside_heap - kRegionOverflow) / 3 : beside_heap;
-  const bool has_classic_family = composition.is_named && composition.family != Family::GarbageFirst;
-  const bool is_heap_fixed = align_up(limits.initial, kHugePageSize) >= limits.maximum;
-  const bool takes_ratio = is_option_given(&options.NewRatio) || (has_classic_family && is_heap_fixed);
-  const size_t by_ratio = limits.maximum / (options.NewRatio + 1);
-  size_t least = options.NewSize;
-  size_t most = options.MaxNewSize != 0 ? std::max(options.MaxNewSize, least) : 0;
-  const bool is_given = least != 0 && least >= most && most != 0;
-  if (most == 0 && (takes_ratio || limits.aims_at_time_ratio)) most = std::max(by_ratio, least);
-  if (least == 0 && takes_ratio && !limits.aims_at_time_ratio) least = most;
-
-  const bool is_fixed = least != 0 && least == most;
-  limits.is_classic = has_classic_family && is_heap_fixed;
-  limits.survivor_ratio = is_fixed || limits.is_classic || is_option_given(&options.SurvivorRatio)
-                              ? std::min<size_t>(options.SurvivorRatio, kMiB)
-                              : kAdaptiveSurvivorRatio;
-  const size_t grain = std::max(limits.region_size, kPageSize);
-  const auto whole = [&](size_t eden) { return std::max({align_down(eden, grain), kSmallestEden, grain}); };
-  const auto eden_within = [&](size_t young) {
-    return whole(std::min({young, limits.maximum, young_room}) * limits.survivor_ratio / (limits.survivor_ratio + 2));
-  };
-  limits.largest_eden =
-      most != 0 ? eden_within(most) : whole(std::min({limits.maximum / 4, kGiB, eden_within(young_room)}));
-  if (least != 0) {
-    limits.smallest_eden = eden_within(least);
-    limits.largest_eden = std::max(limits.largest_eden, limits.smallest_eden);
-  } else {
-    limits.smallest_eden = std::min(whole(core_cache_bytes() < kMiB ? kMiB : 2 * kMiB), limits.largest_eden);
-  }
-  limits.first_eden = takes_ratio && !is_given ? limits.largest_eden : limits.smallest_eden;
-}
 
 uint32_t oldest_age() {
   return static_cast<uint32_t>(std::clamp<int64_t>(options.MaxTenuringThreshold, 0, Survival::kAges - 1));
 }
 
-// Scanning a card costs about as much as copying this many bytes.
-double work_of(size_t copied_bytes, size_t cards) { return real(copied_bytes + (256 * cards)); }
-
 }  // namespace
-
-// A wider heap leaves room below it for its card table.
-Region heap_region(size_t alignment) {
-  return alignment == kWordSize ? kHeapRegion : Region{4 * kGiB, (alignment - 1) * 4 * kGiB};
-}
-
-size_t choose_alignment() {
-  size_t alignment = std::bit_ceil<size_t>(options.ObjectAlignmentInBytes);
-  const size_t asked = std::max(options.MaxHeapSize, options.InitialHeapSize);
-  while (asked > largest_heap(alignment) && alignment < kLargestAlignment) alignment *= 2;
-  return alignment;
-}
-
-std::expected<HeapLimits, std::string> choose_heap_limits(const Composition& composition) {
-  if (!std::has_single_bit<uint64_t>(options.ObjectAlignmentInBytes)) {
-    return std::unexpected(format("ObjectAlignmentInBytes ({}) must be power of 2", options.ObjectAlignmentInBytes));
-  }
-  object_alignment = choose_alignment();
-  reference_shift = std::countr_zero(object_alignment);
-  options.ObjectAlignmentInBytes = static_cast<int64_t>(object_alignment);
-  const size_t asked = options.MaxHeapSize != 0 ? options.MaxHeapSize : default_maximum(largest_heap(object_alignment));
-  if (asked < kSmallestHeap) return std::unexpected("Too small maximum heap");
-  if (options.InitialHeapSize != 0 && options.InitialHeapSize < kMiB) return std::unexpected("Too small initial heap");
-  if (options.InitialHeapSize > asked) {
-    return std::unexpected("Initial heap size set to a larger value than the maximum heap size");
-  }
-  if (options.SurvivorRatio < 1) return std::unexpected("SurvivorRatio must be at least 1");
-  if (options.MinHeapFreeRatio > options.MaxHeapFreeRatio) {
-    return std::unexpected(format("-XX:MinHeapFreeRatio={} must not be greater than -XX:MaxHeapFreeRatio={}",
-                                  options.MinHeapFreeRatio, options.MaxHeapFreeRatio));
-  }
-
-  HeapLimits limits{.maximum = align_up(fit_heap_region(asked), kHugePageSize), .initial = options.InitialHeapSize};
-  if (composition.family == Family::GarbageFirst) {
-    limits.region_size = choose_region_size(limits.maximum);
-    if (limits.maximum < 2 * limits.region_size) {
-      return std::unexpected(format("-XX:MaxHeapSize={} must be at least twice -XX:G1HeapRegionSize={}", limits.maximum,
-                                    limits.region_size));
-    }
-    limits.maximum = align_up(limits.maximum, limits.region_size);
-  }
-  if (options.MaxGCPauseMillis == 0 && composition.is_concurrent()) options.MaxGCPauseMillis = kConcurrentPauseMillis;
-  limits.pause_goal = options.MaxGCPauseMillis * 1'000'000;
-  limits.aims_at_time_ratio = composition.family == Family::Parallel && options.UseAdaptiveSizePolicy;
-  limits.keeps_free_ratios = is_option_given(&options.MinHeapFreeRatio) || is_option_given(&options.MaxHeapFreeRatio) ||
-                             (composition.is_named && composition.family != Family::GarbageFirst);
-  choose_young_limits(limits, composition);
-  if (composition.may_overflow()) {
-    // Buffers and the ends of regions may waste as much as is copied.
-    limits.overflow = (2 * limits.young_for(limits.largest_eden)) + (composition.young_workers * 128 * kKiB);
-    if (limits.region_size != 0) {
-      limits.overflow += (8 * limits.region_size) + std::min(limits.maximum / 4, kRegionOverflow / 2);
-    }
-  }
-  if (composition.family == Family::ConcurrentMarkSweep) {
-    const size_t taken = kBesideGenerations + limits.maximum + limits.overflow + limits.young_for(limits.largest_eden);
-    limits.slack = std::min(limits.maximum, saturating_difference(heap_region(object_alignment).size, taken));
-  }
-
-  options.MaxHeapSize = limits.maximum;
-  options.NewSize = limits.young_for(limits.first_eden);
-  options.MaxNewSize = limits.young_for(limits.largest_eden);
-  if (limits.initial == 0) options.InitialHeapSize = std::min(options.NewSize + kFirstHeadroom, limits.maximum);
-  return limits;
-}
 
 size_t spacing_of_checks(size_t old_used) {
   return align_down(saturating_difference(old_used, 16 * kMiB) / 2, kPageSize);
-}
-
-size_t Survival::all_kept() const { return std::reduce(kept.begin(), kept.end()); }
-size_t Survival::all_promoted() const { return std::reduce(promoted.begin(), promoted.end()); }
-
-void Survival::add(const Survival& other) {
-  for (uint32_t age = 0; age < kAges; ++age) {
-    kept[age] += other.kept[age];
-    promoted[age] += other.promoted[age];
-  }
-  moved_old += other.moved_old;
-  cards += other.cards;
-  root_nanoseconds += other.root_nanoseconds;
-}
-
-void Estimate::add(double sample) {
-  constexpr double kWeight = 0.3;
-  if (!std::exchange(has_samples_, true)) mean_ = sample;
-  deviation_ += kWeight * (std::abs(sample - mean_) - deviation_);
-  mean_ += kWeight * (sample - mean_);
 }
 
 Sizing::Sizing(const HeapLimits& limits, int64_t now)
@@ -222,37 +52,15 @@ size_t Sizing::old_limit() const {
 
 size_t Sizing::desired_survivor_bytes() const { return survivor_size() * options.TargetSurvivorRatio / 100; }
 
-int64_t Sizing::predict_young_pause(size_t eden_used) const {
-  return static_cast<int64_t>(root_cost_.mean() + (cost_per_eden_byte_.mean() * real(eden_used)));
-}
-
-int64_t Sizing::predict_young_work(size_t eden_used) const {
-  return static_cast<int64_t>(work_per_eden_byte_.mean() * real(eden_used));
-}
-
-int64_t Sizing::predict_copying(size_t bytes, size_t cards) const {
-  return static_cast<int64_t>(cost_per_copied_byte_.high() * work_of(bytes, cards));
-}
-
-// Where the roots alone take most of the goal, a tiny Eden would only multiply the pauses.
-size_t Sizing::largest_eden_for_goal() const {
-  if (limits_.pause_goal == 0 || cost_per_eden_byte_.high() == 0) return limits_.largest_eden;
-  const double allowed = std::max(real(limits_.pause_goal) - root_cost_.mean(), root_cost_.mean());
-  return static_cast<size_t>(std::min(allowed / cost_per_eden_byte_.high(), real(limits_.largest_eden)));
-}
-
-void Sizing::learn_costs(PauseTime time, size_t eden_used, const Survival& survival) {
-  constexpr double kLeastTellingWork = 64 * kKiB;
-  const double varying = real(time.nanoseconds() - survival.root_nanoseconds);
-  const size_t young_copied = survival.all_kept() + survival.all_promoted();
-  const double work = work_of(young_copied + survival.moved_old, survival.cards);
-  promotion_.add(real(survival.all_promoted()));
-  root_cost_.add(real(survival.root_nanoseconds));
-  if (work >= kLeastTellingWork) cost_per_copied_byte_.add(varying / work);
-  if (survival.moved_old != 0 || eden_used < eden_size_ / 2) return;
-  cost_per_eden_byte_.add(varying / real(eden_used));
-  // Helpers come late, and get in each other's way.
-  work_per_eden_byte_.add(varying * (1 + real(survival.workers)) / 2 / real(eden_used));
+// Near the ceiling, an Eden that took what each sweep frees would lose it again before the next, and both spaces would
+// pay for fresh pages every time. So it leaves the old space room for a few cycles' worth of growth.
+size_t Sizing::largest_eden() const {
+  constexpr size_t kCyclesOfRoom = 4;
+  const size_t for_goal = predicted_.largest_eden_for(limits_.pause_goal, limits_.largest_eden);
+  if (limits_.is_classic) return for_goal;
+  const size_t spare = limits_.maximum - live_;
+  const size_t young = std::max(spare / 3, saturating_difference(spare, kCyclesOfRoom * growth_during_cycle()));
+  return std::min(for_goal, limits_.eden_within(young));
 }
 
 double Sizing::footprint(size_t old_used) const {
@@ -260,7 +68,7 @@ double Sizing::footprint(size_t old_used) const {
 }
 
 void Sizing::resize_eden(size_t bytes) {
-  bytes = std::max(std::min(bytes, largest_eden_for_goal()), checked_eden_);
+  bytes = std::max(std::min(bytes, largest_eden()), checked_eden_);
   const size_t whole =
       align_up(bytes, std::max(bytes > kHugePageSize ? kHugePageSize : kPageSize, limits_.region_size));
   eden_size_ = std::clamp(whole, limits_.smallest_eden, limits_.largest_eden);
@@ -278,7 +86,7 @@ void Sizing::allocated_in_old(size_t bytes) {
   ++direct_objects_;
 }
 
-// A thread that has an array pinned, as in Deflater, holds up every pause, however little that has to do.
+// A thread in a JNI critical region holds up every pause, however little that has to do.
 void Sizing::waited_for_threads(int64_t nanoseconds) {
   constexpr int64_t kLeastNotable = 2'000'000;
   if (nanoseconds < kLeastNotable) return;
@@ -287,9 +95,10 @@ void Sizing::waited_for_threads(int64_t nanoseconds) {
 }
 
 void Sizing::young_collected(PauseTime time, size_t eden_used, const Survival& survival, size_t old_used) {
-  learn_costs(time, eden_used, survival);
+  predicted_.learn(time, eden_used, eden_used >= eden_size_ / 2, survival);
+  promotion_.add(real(survival.all_promoted()));
   if (options.VerifyHeap) checked_eden_ = spacing_of_checks(old_used);
-  if (largest_eden_for_goal() < eden_size_ || checked_eden_ > eden_size_) resize_eden(eden_size_);
+  if (largest_eden() < eden_size_ || checked_eden_ > eden_size_) resize_eden(eden_size_);
   window_.cohorts += previous_survival_.kept[0];
   window_.cohorts_left += std::min(survival.total(1), previous_survival_.kept[0]);
   choose_tenuring_threshold(survival);

@@ -228,7 +228,8 @@ def test_names_and_logs(session: Session) -> None:
         (f"{CMS} -XX:-UseParNewGC", r"\[DefNew: ", r"\[CMS: "),
         (G1, r"\[GC pause \(G1 Evacuation Pause\) \(young\), .*\n +\[Eden: ", rf"\[Full GC \(System.gc\(\)\) +{change}"),
     ):
-        unified = _run(session, f"{flags} -Xlog:gc* -Xloggc:old.log -XX:+PrintGCDetails", "litter=8 gc")
+        unified = _run(session, f"{flags} -Xmx1g -Xlog:gc* -Xloggc:old.log -XX:+PrintGCDetails", "litter=8 gc")
+        _has(r"\[gc,init *\] Heap Max Capacity: 1G\n", unified)
         _has(r"\[gc,start *\] GC\(0\) Pause Young", unified)
         _has(r"Pause Full \(System.gc\(\)\) \d+M->\d+M\(\d+M\) [\d.]+ms\n.*User=", unified)
         _has(r"\[gc,heap,exit *\] Heap", unified)
@@ -277,3 +278,12 @@ def test_garbage_first(session: Session) -> None:
 
     late = f"{G1} -Xmx48m -XX:InitiatingHeapOccupancyPercent=100 -Xlog:gc"
     _has(r"To-space exhausted\n.*\n.*Pause Full", _run(session, late, "keep=30 replace=60"))
+
+    # The stress mode leaves some mixed collections no room. Their old objects stay where they are.
+    stressed = f"{G1} -Xmx96m -XX:+StressGC -XX:StressRate=20000 -XX:+VerifyHeap -XX:ParallelGCThreads=3"
+    log = _until(session, stressed, "keep=6 until=300", "To-space exhausted")
+    _has(r"To-space exhausted\n(.*regions.*\n)+.*\(Mixed\)", log)
+
+    # Eden gives up regions that -Xmn granted, before a full collection is thought of.
+    squeezed = _run(session, f"{G1} -Xmx48m -Xmn24m -Xlog:gc,gc+heap", "keep=36 litter=40")
+    assert "Pause Full" not in squeezed and _find(r"Eden regions: \d+->0\((\d+)\)", squeezed)[-1] <= 12, squeezed

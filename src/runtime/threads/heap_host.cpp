@@ -86,7 +86,7 @@ class RuntimeHost final : public Host {
     prune_interned_strings();
   }
 
-  void collection_finished(bool /*was_full*/) override {
+  void collection_finished() override {
     note_collection();
     if (heap::has_pending_references()) fetch_add(reference_epoch, 1);
     if (is_probing) races::collection_finished();

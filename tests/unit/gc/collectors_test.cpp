@@ -6,6 +6,7 @@
 
 #include "base/random.h"
 #include "base/text.h"
+#include "gc/observer.h"
 #include "toy_vm.h"
 
 namespace dewar::toy {
@@ -13,10 +14,25 @@ namespace {
 
 enum class Barrier : uint8_t { Whole, WithoutCardMark, WithoutShading };
 
+void require_agreement(bool agrees) {
+  if (!agrees) fatal("the heap differs from the model");
+}
+
 // Each object's hash is its index in the model; 0 stands for null. Nothing reaches a safepoint under the lock.
 class ShadowedGraph {
  public:
   ShadowedGraph(Vm& vm, Barrier barrier) : vm_(vm), barrier_(barrier) { vm.roots.resize(kRoots); }
+
+  ShadowedGraph(const ShadowedGraph&) = delete;
+  ShadowedGraph& operator=(const ShadowedGraph&) = delete;
+  ~ShadowedGraph() { heap_observer = {}; }
+
+  // So that the model sees a fault before the collector stumbles over it.
+  void compare_around_collections() {
+    watched_ = this;
+    heap_observer.collection_starts = [] { watched_->compare(false); };
+    heap_observer.collection_ends = [](std::string_view, std::string_view) { watched_->compare(false); };
+  }
 
   void mutate(uint64_t seed, int steps) {
     vm_.run_threads(kThreads, [&](size_t thread) {
@@ -34,13 +50,13 @@ class ShadowedGraph {
     while (!work.empty()) {
       const auto [id, object] = work.back();
       work.pop_back();
-      CHECK(id_of(object) == id);
+      require_agreement(id_of(object) == id);
       const auto [entry, is_new] = seen.emplace(id, object);
-      CHECK(entry->second == object);
+      require_agreement(entry->second == object);
       if (!is_new) continue;
       const Shadow& shadow = shadows_[id];
-      CHECK(object->klass() == shadow.klass && (object->status & Object::kLockMask) == id % 3);
-      CHECK(shadow.klass == vm_.object_array || last_word(object) == id);
+      require_agreement(object->klass() == shadow.klass && (object->status & Object::kLockMask) == id % 3);
+      require_agreement(shadow.klass == vm_.object_array || last_word(object) == id);
       for (size_t index = 0; index < shadow.edges.size(); ++index) {
         work.emplace_back(shadow.edges[index], load_reference(slots_of(object)[index]));
       }
@@ -112,12 +128,18 @@ class ShadowedGraph {
     shadows_.push_back({klass, std::vector<uint32_t>(edges)});
   }
 
+  Object* known(Object* object) const {
+    if (object == nullptr) return nullptr;
+    const Object header = *object;
+    require_agreement(header.hash < shadows_.size() && header.klass() == shadows_[header.hash].klass);
+    return object;
+  }
+
   Object* wander(Random& random) {
-    Object* object = vm_.roots[random.below(kRoots)];
+    Object* object = known(vm_.roots[random.below(kRoots)]);
     while (object != nullptr && !shadows_[object->hash].edges.empty() && random.below(6) != 0) {
-      Object* next = load_reference(slots_of(object)[random.below(shadows_[object->hash].edges.size())]);
+      Object* next = known(load_reference(slots_of(object)[random.below(shadows_[object->hash].edges.size())]));
       if (next == nullptr) break;
-      CHECK(next->hash < shadows_.size() && next->klass() == shadows_[next->hash].klass);
       object = next;
     }
     return object;
@@ -128,11 +150,12 @@ class ShadowedGraph {
     Object* holder = wander(random);
     if (holder == nullptr || shadows_[holder->hash].edges.empty()) return nullptr;
     const size_t index = random.below(shadows_[holder->hash].edges.size());
-    Object* stolen = load_reference(slots_of(holder)[index]);
+    Object* stolen = known(load_reference(slots_of(holder)[index]));
     link(holder, index, nullptr);
     return stolen;
   }
 
+  static inline ShadowedGraph* watched_ = nullptr;
   Vm& vm_;
   Barrier barrier_;
   std::mutex lock_;
@@ -146,10 +169,11 @@ Vm& fresh_vm(std::string_view flags) {
   return Vm::fresh(words);
 }
 
-void run_graph(Vm& vm, uint64_t seed, Barrier barrier) {
+void run_graph(Vm& vm, uint64_t seed, Barrier barrier, bool compares_often = false) {
   options.StressGC = seed % 2 == 0;
   options.StressRate = 2000;
   ShadowedGraph graph(vm, barrier);
+  if (compares_often) graph.compare_around_collections();
   for (int round = 1; round <= 6; ++round) {
     graph.mutate((100 * seed) + round, 4000);
     if (round % 3 == 0) vm.collect_fully();
@@ -163,9 +187,9 @@ class Collector : public testing::TestWithParam<std::string_view> {};
 TEST_P(Collector, RandomGraphsMatchTheirShadow) {
   for (uint64_t seed = 1; seed <= 2; ++seed) {
     Vm& vm = fresh_vm(GetParam());
-    const uint64_t young_before = vm.young_collections;
+    const uint64_t young_before = Vm::young_collections();
     run_graph(vm, seed, Barrier::Whole);
-    EXPECT_GT(vm.young_collections - young_before, options.StressGC ? 50U : 0U);
+    EXPECT_GT(Vm::young_collections() - young_before, options.StressGC ? 50U : 0U);
   }
 }
 
@@ -200,15 +224,15 @@ COLLECTOR(G1, "-XX:+UseG1GC");
 void expect_failure_without(Barrier barrier, std::string_view flags) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto run = [&] {
-    run_graph(fresh_vm(flags), 2, Barrier::Whole);
+    run_graph(fresh_vm(flags), 2, Barrier::Whole, true);
     std::fputs("the whole barrier holds\n", stderr);
     for (uint64_t seed = 2; seed <= 200; seed += 2) {
       Vm& vm = fresh_vm(flags);
       options.VerifyHeap = false;
-      run_graph(vm, seed, barrier);
+      run_graph(vm, seed, barrier, true);
     }
   };
-  EXPECT_DEATH(run(), "the whole barrier holds");
+  EXPECT_DEATH(run(), "the whole barrier holds.*the heap differs from the model");
 }
 
 TEST(BarrierDeathTest, TheModelMissesTheCardMark) {

@@ -96,6 +96,33 @@ TEST(Heap, AnOwnerLivesThroughItsInstancesOrItsHolder) {
   EXPECT_EQ(heap::used_bytes(), 0U);
 }
 
+TEST(Heap, ABurstOfGlobalRootsGivesItsMemoryBack) {
+  constexpr size_t kRoots = 100'000, kOneKeptIn = 10'000;
+  for (const bool are_young : {false, true}) {
+    Vm& vm = Vm::fresh();
+    const size_t before = RecordArena::total_held_bytes();
+    std::vector<Root*> roots;
+    for (size_t index = 0; index < kRoots; ++index) {
+      roots.push_back(new_global_root(vm.make(vm.node), Strength::Strong));
+      roots.back()->object->hash = index;
+    }
+    if (!are_young) vm.collect_fully();
+    EXPECT_GT(RecordArena::total_held_bytes(), before + kMiB);
+    for (size_t index = 0; index < kRoots; ++index) {
+      if (index % kOneKeptIn != 0) delete_global_root(roots[index], Strength::Strong);
+    }
+    for (int count = 0; are_young && count < 4; ++count) vm.collect_young();
+    EXPECT_LE(RecordArena::total_held_bytes(), before + ((kRoots / kOneKeptIn + 1) * kPageSize));
+
+    vm.collect_fully();
+    EXPECT_EQ(heap::used_bytes(), kRoots / kOneKeptIn * kNodeSize);
+    for (size_t index = 0; index < kRoots; index += kOneKeptIn) {
+      EXPECT_EQ(roots[index]->object->hash, index);
+      delete_global_root(roots[index], Strength::Strong);
+    }
+  }
+}
+
 TEST(HeapDeathTest, VerificationFindsAMissingCardMark) {
   Vm& vm = Vm::fresh();
   Object*& old = vm.root(vm.make(vm.node));
@@ -106,6 +133,20 @@ TEST(HeapDeathTest, VerificationFindsAMissingCardMark) {
     vm.collect_young();
   };
   EXPECT_DEATH(store_without_barrier(), "the card is clean");
+}
+
+TEST(HeapDeathTest, UnderStressALargeOldSpaceIsStillVerifiedNowAndThen) {
+  Vm& vm = Vm::fresh();
+  Object*& old = vm.root(vm.make(vm.object_array, 20 * kMiB / sizeof(HeapReference)));
+  vm.collect_fully();
+  const auto spoil_a_clean_card = [&] {
+    options.StressGC = true;
+    options.StressRate = 1'000'000'000;  // No full collection.
+    vm.collect_young();
+    as_array(old)->elements<HeapReference>()[1000] = compress(old + 1);
+    for (int count = 0; count < 16; ++count) vm.collect_young();
+  };
+  EXPECT_DEATH(spoil_a_clean_card(), "which is no object");
 }
 
 }  // namespace

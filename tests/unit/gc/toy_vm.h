@@ -70,9 +70,12 @@ class Vm final : public Host {
   }
 
   void collect_fully() { heap::collect_fully(*self_, CollectionCause::Explicit); }
+  static void run_cycle() { heap::collect_concurrently(*self_, CollectionCause::Explicit); }
   void collect_young() {
-    for (const uint64_t seen = young_collections; young_collections == seen;) make(node);
+    for (const uint64_t seen = young_collections(); young_collections() == seen;) make(node);
   }
+  static uint64_t young_collections() { return heap::collector_usage(0).collections; }
+  static uint64_t full_collections() { return heap::collector_usage(1).collections; }
 
   // Runs `body` on each of that many new mutators, and waits for them.
   void run_threads(size_t count, FunctionRef<void(size_t)> body) {
@@ -128,12 +131,10 @@ class Vm final : public Host {
   void unload(Owner* dead) override {
     for (; dead != nullptr; dead = dead->next) unloaded.push_back(dead);
   }
-  void collection_finished(bool was_full) override { ++(was_full ? old_collections : young_collections); }
+  void collection_finished() override {}
 
   std::deque<Object*> roots;
   std::vector<Owner*> unloaded;
-  uint64_t young_collections = 0;
-  uint64_t old_collections = 0;  // Full ones, and remarks.
   Class* node;
   Class* object_array;
   Class* int_array;
