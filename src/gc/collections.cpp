@@ -14,13 +14,20 @@ std::string_view name_for_observer(const gc::Pause& pause) {
   return pause.is_full() ? "Full" : pause.kind == Collection::Remark ? "Remark" : "Initial mark";
 }
 
+// Under stress, a large heap would spend nearly all its time on them.
+bool is_whole_check_due(Heap& heap, Collection kind) {
+  constexpr uint8_t kCollectionsPerCheck = 16;
+  if (!options.StressGC || gc::spacing_of_checks(heap.collector.pool(gc::kOldPool).used) == 0) return true;
+  return heap.checked_collections[std::to_underlying(kind)]++ % kCollectionsPerCheck == 0;
+}
+
 }  // namespace
 
 void collect(Heap& heap, Collection kind, CollectionCause cause, size_t waiting, std::string_view stated_cause) {
   gc::Collector& collector = heap.collector;
   heap.host.for_each_mutator([](Mutator& mutator) { gc::retire_buffer(mutator); });
-  const bool was_verified = std::exchange(heap.is_verified, false);
-  if (options.VerifyHeap && !was_verified) collector.verify("before a collection", kind != Collection::Young);
+  const bool verifies_all = options.VerifyHeap && is_whole_check_due(heap, kind);
+  if (!std::exchange(heap.is_verified, false) && verifies_all) collector.verify("before a collection", true);
   note_peak_usage(heap);
 
   if (heap_observer.collection_starts != nullptr) heap_observer.collection_starts();
@@ -35,9 +42,7 @@ void collect(Heap& heap, Collection kind, CollectionCause cause, size_t waiting,
   collector.collect(pause);
   gc::References::advance_soft_clock();
   const bool has_traced_old = kind != Collection::Young && kind != Collection::InitialMark;
-  if (options.VerifyHeap && kind != Collection::InitialMark) {
-    collector.verify("after a collection", has_traced_old || pause.is_mixed);
-  }
+  if (options.VerifyHeap && kind != Collection::InitialMark) collector.verify("after a collection", verifies_all);
   if (has_traced_old) heap.host.unload(pause.dead);
   gc::release_empty_root_chunks(has_traced_old);
   pause.time.end = monotonic_nanoseconds();
@@ -49,7 +54,7 @@ void collect(Heap& heap, Collection kind, CollectionCause cause, size_t waiting,
     heap_observer.collection_ends(name_for_observer(pause), heap.log.describe_cause(pause));
   }
   call_background_thread(heap, pause, used_before);
-  heap.is_verified = pause.followed_by.has_value();
+  heap.is_verified = verifies_all && pause.followed_by.has_value();
   if (pause.followed_by) collect(heap, *pause.followed_by, cause, waiting);
 }
 

@@ -229,10 +229,7 @@ void Collector::for_each_object(FunctionRef<void(Object*)> visit) {
   spaces_.for_each_young_object(visit);
 }
 
-void Collector::verify(std::string_view when, bool concerns_old) {
-  const bool may_skip_old = options.StressGC && !concerns_old && spacing_of_checks(old_.used()) != 0;
-  verify_heap(host_, spaces_, old_, may_skip_old, when);
-}
+void Collector::verify(std::string_view when, bool is_whole) { verify_heap(host_, spaces_, old_, is_whole, when); }
 
 size_t Collector::committed() const {
   size_t total = 0;

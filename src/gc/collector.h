@@ -73,8 +73,7 @@ class Collector {
   // Decides what the pause will do.
   virtual void prepare(Pause& /*pause*/) {}
   virtual void collect(Pause& pause);
-  // `concerns_old` is false around a collection that moves no old object.
-  void verify(std::string_view when, bool concerns_old);
+  void verify(std::string_view when, bool is_whole);
   void for_each_object(FunctionRef<void(Object*)> visit);
 
   // For the background thread, between pauses.

@@ -32,7 +32,8 @@ struct Heap {
   uint64_t collections = 0;  // Those that emptied Eden.
   int64_t last_full_end = 0;
   std::array<PoolHistory, gc::kPoolCount> pools{};
-  bool is_verified = false;  // And unchanged since.
+  bool is_verified = false;                                                               // And unchanged since.
+  std::array<uint8_t, std::to_underlying(Collection::Remark) + 1> checked_collections{};  // By kind.
   bool has_background_thread = false;
   uint32_t summons = 0;  // The background thread sleeps on this.
   uint32_t cycles_started = 0;

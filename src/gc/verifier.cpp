@@ -12,7 +12,6 @@ namespace {
 
 // The image is large beside a small program's heap, and seldom changes off its dirty cards.
 constexpr uint64_t kChecksPerWholeImage = 16;
-constexpr uint64_t kChecksPerWholeOldSpace = 31;  // Odd, so that they come before and after collections in turn.
 
 MarkBitmap bitmap_for(Region region) {
   MarkBitmap bitmap;
@@ -28,15 +27,14 @@ void note_start(const MarkBitmap& starts, Object* object) {
 
 }  // namespace
 
-void verify_heap(Host& host, const Generations& spaces, const OldSpace& old, bool may_skip_old, std::string_view when) {
+void verify_heap(Host& host, const Generations& spaces, const OldSpace& old, bool is_whole, std::string_view when) {
   static const MarkBitmap starts = bitmap_for(spaces.movable_region());
   static const MarkBitmap image_starts = bitmap_for(spaces.image.reserved());
   static uint64_t checks = 0;
   const Region image = spaces.image.used_region();
   const Region movable = spaces.movable_region();
-  const bool skips_old = may_skip_old && checks % kChecksPerWholeOldSpace != 0;
   const auto for_each_movable = [&](FunctionRef<void(Object*)> visit) {
-    if (!skips_old) old.for_each_object(visit);
+    if (is_whole) old.for_each_object(visit);
     spaces.for_each_young_object(visit);
   };
   const auto fail = [&](const std::string& place, const Object* value, std::string_view problem) {
@@ -46,7 +44,7 @@ void verify_heap(Host& host, const Generations& spaces, const OldSpace& old, boo
     const uintptr_t address = address_of(value);
     if (address % kWordSize != 0) return false;
     // Freed memory is poisoned, or a gap.
-    if (skips_old && spaces.old.used_region().contains(address)) return value->klass() != nullptr;
+    if (!is_whole && spaces.old.used_region().contains(address)) return value->klass() != nullptr;
     return movable.contains(address) ? starts.has(address)
                                      : value == nullptr || (image.contains(address) && image_starts.has(address));
   };
@@ -73,7 +71,7 @@ void verify_heap(Host& host, const Generations& spaces, const OldSpace& old, boo
     if (!is_valid(value)) fail(format("the slot at {:#x}", address_of(&slot)), value, "which is no object");
   };
   spaces.image.for_each_dirty_slot(check_dirty);
-  if (skips_old) spaces.old.for_each_dirty_slot(check_dirty);
+  if (!is_whole) spaces.old.for_each_dirty_slot(check_dirty);
   const auto check_place = [&](Object*& value) {
     if (!is_valid(value)) fail(format("the root at {:#x}", address_of(&value)), value, "which is no object");
   };

@@ -2,7 +2,6 @@
 #include <gtest/gtest.h>
 
 #include <cstdio>
-#include <unordered_map>
 
 #include "base/random.h"
 #include "base/text.h"
@@ -27,11 +26,12 @@ class ShadowedGraph {
   ShadowedGraph& operator=(const ShadowedGraph&) = delete;
   ~ShadowedGraph() { heap_observer = {}; }
 
-  // So that the model sees a fault before the collector stumbles over it.
-  void compare_around_collections() {
+  // So that the model sees a fault before the collector stumbles over it, which it may do in a dead object too.
+  void compare_after_each_collection() {
     watched_ = this;
-    heap_observer.collection_starts = [] { watched_->compare(false); };
-    heap_observer.collection_ends = [](std::string_view, std::string_view) { watched_->compare(false); };
+    heap_observer.collection_ends = [](std::string_view, std::string_view) {
+      if (shading_routine() == nullptr) watched_->compare_all_objects();  // The walk would shade them all.
+    };
   }
 
   void mutate(uint64_t seed, int steps) {
@@ -43,28 +43,28 @@ class ShadowedGraph {
 
   // With `exact`, the heap must also hold nothing else.
   void compare(bool exact) {
-    std::unordered_map<uint32_t, Object*> seen{{0, nullptr}};
-    std::vector<std::pair<uint32_t, Object*>> work;
-    work.reserve(kRoots);
-    for (size_t index = 0; index < kRoots; ++index) work.emplace_back(root_ids_[index], vm_.roots[index]);
-    while (!work.empty()) {
-      const auto [id, object] = work.back();
+    std::vector<Object*> seen(shadows_.size());
+    std::vector<Object*> work;
+    size_t reached = 0;
+    const auto reach = [&](uint32_t id, Object* object) {
+      require_agreement(id_of(object) == id && (id != 0 || object == nullptr));
+      require_agreement(seen[id] == nullptr || seen[id] == object);
+      if (std::exchange(seen[id], object) != object) work.push_back(object);
+    };
+    for (size_t index = 0; index < kRoots; ++index) reach(root_ids_[index], vm_.roots[index]);
+    for (; !work.empty(); ++reached) {
+      Object* object = work.back();
       work.pop_back();
-      require_agreement(id_of(object) == id);
-      const auto [entry, is_new] = seen.emplace(id, object);
-      require_agreement(entry->second == object);
-      if (!is_new) continue;
+      const uint32_t id = object->hash;
       const Shadow& shadow = shadows_[id];
       require_agreement(object->klass() == shadow.klass && (object->status & Object::kLockMask) == id % 3);
       require_agreement(shadow.klass == vm_.object_array || last_word(object) == id);
-      for (size_t index = 0; index < shadow.edges.size(); ++index) {
-        work.emplace_back(shadow.edges[index], load_reference(slots_of(object)[index]));
-      }
+      for_each_edge(object, reach);
     }
     if (!exact) return;
     size_t objects = 0;
     heap::for_each_object([&](Object* /*object*/) { ++objects; });
-    EXPECT_EQ(objects, seen.size() - 1);
+    EXPECT_EQ(objects, reached);
   }
 
  private:
@@ -79,6 +79,23 @@ class ShadowedGraph {
   static uint32_t& last_word(Object* object) { return object->field<uint32_t>(size_of(object) - sizeof(uint32_t)); }
   static HeapReference* slots_of(Object* object) {
     return &object->field<HeapReference>(object->klass()->is_array() ? Array::kDataOffset : kLeft);
+  }
+
+  // With the id that the model expects there, unless both are null.
+  void for_each_edge(Object* object, FunctionRef<void(uint32_t, Object*)> visit) const {
+    const HeapReference* slot = slots_of(object);
+    const std::vector<uint32_t>& edges = shadows_[object->hash].edges;
+    for (const uint32_t *edge = edges.data(), *end = edge + edges.size(); edge != end; ++edge, ++slot) {
+      if (*edge != 0 || *slot != HeapReference::Null) visit(*edge, load_reference(*slot));
+    }
+  }
+
+  void compare_all_objects() const {
+    std::vector<Object*> places(shadows_.size());
+    heap::for_each_object([&](Object* object) { places[object->hash] = object; });
+    const auto check = [&](uint32_t id, Object* object) { require_agreement(places[id] == object); };
+    for (size_t index = 0; index < kRoots; ++index) check(root_ids_[index], vm_.roots[index]);
+    heap::for_each_object([&](Object* object) { for_each_edge(object, check); });
   }
 
   void step(Random& random) {
@@ -128,18 +145,12 @@ class ShadowedGraph {
     shadows_.push_back({klass, std::vector<uint32_t>(edges)});
   }
 
-  Object* known(Object* object) const {
-    if (object == nullptr) return nullptr;
-    const Object header = *object;
-    require_agreement(header.hash < shadows_.size() && header.klass() == shadows_[header.hash].klass);
-    return object;
-  }
-
   Object* wander(Random& random) {
-    Object* object = known(vm_.roots[random.below(kRoots)]);
+    Object* object = vm_.roots[random.below(kRoots)];
     while (object != nullptr && !shadows_[object->hash].edges.empty() && random.below(6) != 0) {
-      Object* next = known(load_reference(slots_of(object)[random.below(shadows_[object->hash].edges.size())]));
+      Object* next = load_reference(slots_of(object)[random.below(shadows_[object->hash].edges.size())]);
       if (next == nullptr) break;
+      require_agreement(next->hash < shadows_.size() && next->klass() == shadows_[next->hash].klass);
       object = next;
     }
     return object;
@@ -150,7 +161,7 @@ class ShadowedGraph {
     Object* holder = wander(random);
     if (holder == nullptr || shadows_[holder->hash].edges.empty()) return nullptr;
     const size_t index = random.below(shadows_[holder->hash].edges.size());
-    Object* stolen = known(load_reference(slots_of(holder)[index]));
+    Object* stolen = load_reference(slots_of(holder)[index]);
     link(holder, index, nullptr);
     return stolen;
   }
@@ -173,7 +184,7 @@ void run_graph(Vm& vm, uint64_t seed, Barrier barrier, bool compares_often = fal
   options.StressGC = seed % 2 == 0;
   options.StressRate = 2000;
   ShadowedGraph graph(vm, barrier);
-  if (compares_often) graph.compare_around_collections();
+  if (compares_often) graph.compare_after_each_collection();
   for (int round = 1; round <= 6; ++round) {
     graph.mutate((100 * seed) + round, 4000);
     if (round % 3 == 0) vm.collect_fully();
