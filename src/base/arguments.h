@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "base/option_table.h"
 
 namespace dewar {
 
@@ -41,31 +42,5 @@ std::string_view given_property(std::string_view key);  // Empty if it was not g
 
 // Reads JAVA_TOOL_OPTIONS, then `words`, then _JAVA_OPTIONS. The error is the text to print.
 std::expected<void, std::string> parse_arguments(std::span<const std::string_view> words, bool ignore_unrecognized);
-
-enum class OptionOrigin : uint8_t { Default, CommandLine, Environment, Ergonomic, Management, Attach };
-enum class OptionType : uint8_t { Flag, Integer, Size, Decimal, Text };
-
-// A row of options.def, or a HotSpot option that programs query and that has one fixed, true value here
-// (UseCompressedOops, ObjectAlignmentInBytes...).
-struct OptionRow {
-  std::string_view name;
-  OptionType type;
-  const void* value;  // Points to the matching Options:: type.
-  OptionOrigin origin;
-  std::string_view help;
-};
-
-std::span<const OptionRow> option_rows();
-const OptionRow* find_option(std::string_view name);  // Null if there is none.
-// Whether a tool may change it while the VM runs.
-bool is_manageable(const OptionRow& row);
-// Inside a pause. A flag's value is "true", "false", "1" or "0".
-std::expected<void, std::string> change_option(std::string_view name, std::string_view value, OptionOrigin origin);
-
-std::string as_argument(const OptionRow& row);  // "-XX:+Name", "-XX:Name=value"
-std::string line_of_chosen_options();
-std::string table_of_all_options();
-// Acts on -XX:+PrintFlagsFinal and -XX:+PrintCommandLineFlags; call it once the heap is sized.
-void print_requested_flags();
 
 }  // namespace dewar

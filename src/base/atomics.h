@@ -50,4 +50,7 @@ T fetch_add(T& place, std::type_identity_t<T> amount) {
 }
 inline void full_fence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 
+// For each turn of a loop that waits.
+inline void relax_processor() { __builtin_ia32_pause(); }
+
 }  // namespace dewar

@@ -19,10 +19,6 @@ struct Digest {
   bool operator==(const Digest&) const = default;
 };
 
-struct DigestHash {
-  size_t operator()(const Digest& digest) const { return digest.words[1]; }
-};
-
 class Digester {
  public:
   Digester();

@@ -16,16 +16,15 @@ Descriptor::~Descriptor() {
 
 std::optional<std::string> read_text_file(const std::string& path) {
   constexpr size_t kLongestText = 16 * kMiB;
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return std::nullopt;
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) return std::nullopt;
   std::string text;
   ssize_t count = 0;
   do {
     char block[kPageSize];
-    count = TEMP_FAILURE_RETRY(read(descriptor, block, sizeof block));
+    count = TEMP_FAILURE_RETRY(read(file.number(), block, sizeof block));
     if (count > 0) text.append(block, count);
   } while (count > 0 && text.size() <= kLongestText);
-  close(descriptor);
   if (count != 0) return std::nullopt;
   return text;
 }

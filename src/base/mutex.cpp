@@ -37,7 +37,7 @@ void Mutex::lock_contended() {
   // Most holders leave sooner than a sleep and a wake-up would take.
   constexpr int kSpins = 64;
   for (int spin = 0; spin < kSpins; ++spin) {
-    __builtin_ia32_pause();
+    relax_processor();
     if (load_relaxed(state_) == kFree && compare_and_set(state_, kFree, kHeld)) return;
   }
   // A thread that has slept cannot know whether others still do, so it takes the lock as contended.

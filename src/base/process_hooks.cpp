@@ -3,8 +3,11 @@
 
 #include <unistd.h>
 
+#include <cstdlib>
+
 #include "base/atomics.h"
 #include "base/files.h"
+#include "base/format.h"
 
 namespace dewar {
 namespace {
@@ -32,6 +35,24 @@ void write_message(int descriptor, std::string_view text) {
 void run_abort_hook() {
   static bool has_run = false;
   if (process_hooks.abort != nullptr && compare_and_set(has_run, false, true)) process_hooks.abort();
+}
+
+void exit_process(int status) {
+  if (process_hooks.exit != nullptr) process_hooks.exit(status);
+  std::exit(status);
+}
+
+void fail_boot(std::string_view reason) {
+  write_message(STDOUT_FILENO,
+                format("Error occurred during initialization of VM\n{}{}", reason, reason.ends_with('\n') ? "" : "\n"));
+  give_up_boot();
+}
+
+// Other threads may be running, so no exit handler is.
+void give_up_boot() {
+  run_abort_hook();
+  static_cast<void>(std::fflush(nullptr));
+  _exit(1);
 }
 
 }  // namespace dewar

@@ -21,4 +21,10 @@ void write_message(int descriptor, std::string_view text);
 // Only the first call does anything.
 void run_abort_hook();
 
+// With the exit hook, and the C library's exit handlers.
+[[noreturn]] void exit_process(int status);
+// These end a VM that could not start, with the abort hook and status 1. The first says why.
+[[noreturn]] void fail_boot(std::string_view reason);
+[[noreturn]] void give_up_boot();
+
 }  // namespace dewar

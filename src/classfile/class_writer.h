@@ -1,4 +1,5 @@
-// Writes the small classes that the VM makes for itself. Their methods have no branches, and so no stack maps.
+// Writes the small classes that the VM makes for itself. It writes no stack maps, so a class with a branch must skip
+// verification.
 #pragma once
 
 #include <initializer_list>

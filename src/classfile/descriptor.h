@@ -42,6 +42,11 @@ class Parameters {
     start_ = end_;
     measure();
   }
+  [[nodiscard]] size_t size() const {
+    size_t count = 0;
+    for (Parameters rest = *this; rest != nullptr; ++rest) ++count;
+    return count;
+  }
 
  private:
   void measure() {

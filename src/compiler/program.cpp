@@ -122,7 +122,9 @@ SiteFacts Program::site(Method& method, const Instruction& instruction) {
   if (op >= Op::GetStaticInt && op <= Op::PutStaticShort) {
     facts.record = peek_field(method.holder, live.constant_index);
   }
-  if (op == Op::InvokeInterface && linked.link != 1) facts.named_interface = keep(pointer_to<Class>(linked.link));
+  if ((op == Op::InvokeInterface || op == Op::InvokeSpecial) && linked.link != Site::kLinked) {
+    facts.named_interface = keep(pointer_to<Class>(linked.link));
+  }
   if (notes_receivers(op)) find_receivers(method, instruction, facts);
   return facts;
 }
@@ -265,8 +267,7 @@ Class* Program::class_of_mirror(Handle* mirror) {
 
 Method* Program::member_target(Handle* member_name) {
   if (member_name->klass != known(KnownClass::MemberName)) return nullptr;
-  return note_method({.query = Query::MemberTarget, .subject = member_name},
-                     field_of<Near<Method>>(member_name->link.object, KnownField::MemberName_target));
+  return note_method({.query = Query::MemberTarget, .subject = member_name}, method_named_by(member_name->link.object));
 }
 
 // That of an array of numbers may be the length of a secret.
@@ -284,8 +285,7 @@ Method* Program::form_target(Handle* method_handle) {
   Object* form = get_reference(method_handle->link.object, KnownField::MethodHandle_form);
   Object* entry = form == nullptr ? nullptr : get_reference(form, KnownField::LambdaForm_vmentry);
   if (entry == nullptr) return nullptr;
-  return note_method({.query = Query::FormTarget, .subject = method_handle},
-                     field_of<Near<Method>>(entry, KnownField::MemberName_target));
+  return note_method({.query = Query::FormTarget, .subject = method_handle}, method_named_by(entry));
 }
 
 KnownValue Program::read(Handle* holder, size_t offset, BasicType type) {

@@ -33,7 +33,7 @@ void wait_for_change(uint32_t& word, uint32_t seen, uint32_t& sleepers) {
   for (const int64_t deadline = monotonic_nanoseconds() + load_relaxed(spin_nanoseconds);
        monotonic_nanoseconds() < deadline;) {
     if (load_acquire(word) != seen) return;
-    __builtin_ia32_pause();
+    relax_processor();
   }
   fetch_add(sleepers, 1);
   while (load_acquire(word) == seen) futex_wait(word, seen);

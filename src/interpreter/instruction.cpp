@@ -65,21 +65,6 @@ std::string_view Instruction::call_descriptor() const {
   return method_->holder->image->member(method_->sites.get()[site_].constant_index).descriptor;
 }
 
-void Instruction::for_each_input(FunctionRef<void(Register, Kind)> visit) const {
-  if (!is_call() || op() == Op::NewMultiArray) {
-    for (size_t index = 0; index < inputs_.size(); ++index) {
-      visit(inputs_[index], is_call() ? Kind::Int : static_cast<Kind>(info_of(op()).operands[index]));
-    }
-    return;
-  }
-  const Parameters parameters(call_descriptor());
-  size_t parameter_count = 0;
-  for ([[maybe_unused]] const std::string_view parameter : parameters) ++parameter_count;
-  const Register* input = inputs_.data();
-  if (parameter_count < inputs_.size()) visit(*input++, Kind::Reference);
-  for (const std::string_view parameter : parameters) visit(*input++, kind_of(basic_type_of(parameter[0])));
-}
-
 void Instruction::for_each_case(FunctionRef<void(int32_t key, uint32_t target)> visit) const {
   if (op() != Op::TableSwitch && op() != Op::LookupSwitch) return;
   const size_t count = read_units<uint32_t>(at_ + SwitchLayout::kCount);

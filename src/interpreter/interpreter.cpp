@@ -1,6 +1,7 @@
 // The table of handlers, and the ways into the interpreter: from C++, from compiled code, and by deoptimisation.
 #include <algorithm>
 
+#include "base/log.h"
 #include "interpreter/handlers/arithmetic.h"
 #include "interpreter/handlers/branches.h"
 #include "interpreter/handlers/calls.h"
@@ -110,13 +111,16 @@ Slot resume_rebuilt_frames(Thread& thread) { return run(handlers::resume, thread
 int64_t find_handler(Thread& thread, Method& method, uint32_t pc) {
   for (const Handler& handler : method.code->handlers()) {
     if (pc < handler.start || pc >= handler.end) continue;
-    if (handler.catch_type == 0) return handler.target;
-    const Rooted<> exception(thread, take_exception(thread));
-    Throws<Class*> caught = resolve_class(thread, method.holder, handler.catch_type);
-    // If the catch type cannot be resolved, the search goes on with that error in the exception's place.
-    if (!caught.ok()) continue;
-    thread.pending_exception = exception;
-    if (is_instance(exception, caught.take())) return handler.target;
+    if (handler.catch_type != 0) {
+      const Rooted<> exception(thread, take_exception(thread));
+      Throws<Class*> caught = resolve_class(thread, method.holder, handler.catch_type);
+      // If the catch type cannot be resolved, the search goes on with that error in the exception's place.
+      if (!caught.ok()) continue;
+      thread.pending_exception = exception;
+      if (!is_instance(exception, caught.take())) continue;
+    }
+    LOG(Info, Exceptions, "Caught in {}: {}", qualified_name(method), describe_throwable(thread.pending_exception));
+    return handler.target;
   }
   return -1;
 }

@@ -106,7 +106,6 @@ class Instruction {
   [[nodiscard]] Register result() const { return is_call() ? at_[length_ - 1] : at_[1]; }
   // The registers that it reads, in order: a call's arguments.
   [[nodiscard]] std::span<const Register> inputs() const { return inputs_; }
-  void for_each_input(FunctionRef<void(Register, Kind)> visit) const;
   [[nodiscard]] int64_t immediate() const { return immediate_; }  // Sign-extended; the bits of a float or double.
   [[nodiscard]] bool has_site() const {
     return info_of(op()).operands.contains('s') || (is_call() && op() != Op::CallNative);

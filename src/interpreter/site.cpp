@@ -6,6 +6,7 @@
 #include "runtime/classes/linking.h"
 #include "runtime/classes/loaders.h"
 #include "runtime/classes/resolution.h"
+#include "runtime/classes/versions.h"
 #include "runtime/classes/wording.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/upcalls.h"
@@ -15,7 +16,7 @@ namespace {
 
 struct Link {
   const void* record = nullptr;
-  uint32_t link = 0;
+  uint32_t link = Site::kLinked;
 };
 
 bool is_field_access(Op op) { return is_between(op, Op::GetInt, Op::PutStaticShort); }
@@ -49,13 +50,19 @@ Link instance_link(Class* klass) {
   return {klass, klass->instance_size};
 }
 
+// To the verifier any class is an instance of an interface, so an interface's `invokespecial` checks its receiver.
+Link special_link(const Method& method, const Method* selected) {
+  if (selected == nullptr || !method.holder->is(kInterface) || selected->name() == "<init>") return {selected};
+  return {selected, Near(original_of(method.holder)).bits()};
+}
+
 Link call_link(const Method& method, Op op, Class* named, Method* resolved) {
   if (named == nullptr || resolved == nullptr || resolved->is(kStatic) != (op == Op::InvokeStatic)) return {};
   switch (op) {
-    case Op::InvokeSpecial: return {try_select_special(method.holder, named, resolved), 1};
+    case Op::InvokeSpecial: return special_link(method, try_select_special(method.holder, named, resolved));
     case Op::InvokeInterface:
-      return {resolved, named == resolved->holder && !resolved->is(kPrivate) ? 1 : Near(named).bits()};
-    default: return {resolved, 1};
+      return {resolved, named == resolved->holder && !resolved->is(kPrivate) ? Site::kLinked : Near(named).bits()};
+    default: return {resolved};
   }
 }
 
@@ -99,7 +106,7 @@ Throws<Link> resolve_call(Thread& thread, const Method& method, Op op, uint16_t 
   const Link link = call_link(method, op, named, resolved);
   if (link.record != nullptr) return link;
   TRY(check_call_kind(thread, kind_of_call(op), *named, *resolved));
-  return Link{TRY(select_special(thread, from, named, resolved)), 1};
+  return special_link(method, TRY(select_special(thread, from, named, resolved)));
 }
 
 Throws<Link> resolve(Thread& thread, Method& method, const Instruction& instruction, Site& site) {
@@ -113,17 +120,16 @@ Throws<Link> resolve(Thread& thread, Method& method, const Instruction& instruct
     return link;
   }
   if (is_between(op, Op::InvokeStatic, Op::InvokeInterface)) return resolve_call(thread, method, op, index);
-  if (is_between(op, Op::LoadConstant, Op::LoadConstantDouble))
-    return Link{TRY(resolve_constant(thread, from, index)), 1};
+  if (is_between(op, Op::LoadConstant, Op::LoadConstantDouble)) return Link{TRY(resolve_constant(thread, from, index))};
   if (op == Op::InvokeLinked) {
     if (from->image->tag(index) != ConstantTag::InvokeDynamic)
-      return Link{TRY(link_polymorphic_call(thread, from, index)), 1};
-    return Link{TRY(link_dynamic_call(thread, from, index, site.cache)), 1};
+      return Link{TRY(link_polymorphic_call(thread, from, index))};
+    return Link{TRY(link_dynamic_call(thread, from, index, site.cache))};
   }
-  if (index == 0) return Link{primitive_array_class(static_cast<BasicType>(site.misses)), 1};
+  if (index == 0) return Link{primitive_array_class(site.primitive_type())};
   Class* klass = TRY(resolve_class(thread, from, index));
-  if (op == Op::NewArray) return Link{TRY(array_class_of(thread, klass)), 1};
-  if (op != Op::New) return Link{klass, 1};
+  if (op == Op::NewArray) return Link{TRY(array_class_of(thread, klass))};
+  if (op != Op::New) return Link{klass};
   const Link link = instance_link(klass);
   if (link.record != nullptr) return link;
   return raise(thread, klass->shape == Shape::Mirror ? KnownClass::IllegalAccessError : KnownClass::InstantiationError,
@@ -137,14 +143,15 @@ Link peek(const Method& method, Op op, const Site& site) {
   if (is_between(op, Op::InvokeStatic, Op::InvokeInterface)) {
     return call_link(method, op, peek_class(from, from->image->member(index).owner_index), peek_method(from, index));
   }
-  if (is_between(op, Op::LoadConstant, Op::LoadConstantDouble)) return {peek_constant(from, index), 1};
+  if (is_between(op, Op::LoadConstant, Op::LoadConstantDouble)) return {peek_constant(from, index)};
   if (op == Op::InvokeLinked) {
-    return {from->image->tag(index) != ConstantTag::InvokeDynamic ? peek_polymorphic_call(from, index) : nullptr, 1};
+    return {from->image->tag(index) != ConstantTag::InvokeDynamic ? peek_polymorphic_call(from, index) : nullptr};
   }
-  if (index == 0) return {primitive_array_class(static_cast<BasicType>(site.misses)), 1};
+  if (is_between(op, Op::InvokeBasic, Op::LinkToInterface)) return {};
+  if (index == 0) return {primitive_array_class(site.primitive_type())};
   Class* klass = peek_class(from, index);
   if (op == Op::New) return instance_link(klass);
-  return {op == Op::NewArray && klass != nullptr ? load_acquire(klass->array_class).get() : klass, 1};
+  return {op == Op::NewArray && klass != nullptr ? load_acquire(klass->array_class).get() : klass};
 }
 
 Site linked_copy(const Site& site, const Link& link) {

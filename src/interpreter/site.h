@@ -7,6 +7,7 @@
 namespace dewar {
 
 struct alignas(8) Site {
+  static constexpr uint32_t kLinked = 1;  // The `link` of a site that needs nothing but its record.
   static constexpr uint32_t kVolatile = 1U << 31;
   static constexpr uint32_t kReferent = kVolatile;
 
@@ -16,13 +17,15 @@ struct alignas(8) Site {
   //   op                       record            link
   //   Get*, Put*               Field             offset, plus kVolatile (a volatile Put) or kReferent (a Get of one)
   //   GetStatic*, PutStatic*   holder's Class    the same
-  //   New, NewArray, NewMulti  the new Class     size of an instance; else 1
-  //   CheckCast, InstanceOf    Class             1
-  //   LoadConstant*            Root              1
-  //   InvokeStatic, Special    selected Method   1
-  //   InvokeVirtual, Interface resolved Method   1; or the interface that was named, if the receiver has to be
+  //   New, NewArray, NewMulti  the new Class     size of an instance; else kLinked
+  //   CheckCast, InstanceOf    Class             kLinked
+  //   LoadConstant*            Root              kLinked
+  //   InvokeStatic             selected Method   kLinked
+  //   InvokeSpecial            selected Method   kLinked; or the calling interface, which the receiver must implement
+  //   InvokeVirtual, Interface resolved Method   kLinked; or the interface that was named, if the receiver has to be
   //                                              checked against it because it is not the method's holder
-  //   InvokeLinked             LinkedCall        1   (`cache` is link_dynamic_call's state)
+  //   InvokeLinked             LinkedCall        kLinked (`cache` is link_dynamic_call's state)
+  //   InvokeBasic, LinkTo*     never linked
   uint32_t record;
   uint32_t link;
   // Virtual and interface calls, and type checks: the first receiver (or operand) class seen, written once, with the
@@ -33,8 +36,12 @@ struct alignas(8) Site {
   ClassId second_class;
   uint8_t misses;
   bool has_third_class;
-  // In the constant pool. For NewArray: the component's; or, for a primitive one, 0 with the type in `misses`.
+  // In the constant pool. For NewArray: the component's; or 0 for a primitive one.
   uint16_t constant_index;
+
+  // Of a NewArray with no constant. It notes no receivers, so `misses` is free.
+  [[nodiscard]] BasicType primitive_type() const { return static_cast<BasicType>(misses); }
+  void set_primitive_type(BasicType type) { misses = static_cast<uint8_t>(type); }
 
   template <typename T>
   [[nodiscard]] T* as() const {

@@ -32,14 +32,20 @@ bool has_supertype(Class& klass, const Class* other) {
 
 template <typename Record, typename Image>
 Record* find_member(const ClassImage& image, std::span<const Image> images, NearSpan<Record> records,
-                    std::string_view name, std::string_view descriptor) {
-  const uint32_t hash = descriptor.empty() ? 0 : hash_member(name, descriptor);
-  for (size_t index = 0; index < images.size(); ++index) {
-    const Image& member = images[index];
-    if (!descriptor.empty() && (member.hash != hash || image.text(member.descriptor_index) != descriptor)) continue;
-    if (image.text(member.name_index) == name) return &records[index];
+                    const MemberKey& key) {
+  for (const Image& member : images) {
+    if (member.hash == key.hash && image.text(member.name_index) == key.name &&
+        image.text(member.descriptor_index) == key.descriptor) {
+      return &records[&member - images.data()];
+    }
   }
   return nullptr;
+}
+
+template <typename Record>
+Record* find_named(NearSpan<Record> records, std::string_view name) {
+  Record* found = std::ranges::find(records, name, &Record::name);
+  return found != records.end() ? found : nullptr;
 }
 
 }  // namespace
@@ -51,11 +57,19 @@ bool Class::search_supertypes(const Class* other) {
 }
 
 Field* Class::find_field(std::string_view field_name, std::string_view descriptor) const {
-  return image != nullptr ? find_member(*image, image->fields(), fields, field_name, descriptor) : nullptr;
+  return descriptor.empty() ? find_named(fields, field_name) : find_field(MemberKey(field_name, descriptor));
 }
 
 Method* Class::find_method(std::string_view method_name, std::string_view descriptor) const {
-  return image != nullptr ? find_member(*image, image->methods(), methods, method_name, descriptor) : nullptr;
+  return descriptor.empty() ? find_named(methods, method_name) : find_method(MemberKey(method_name, descriptor));
+}
+
+Field* Class::find_field(const MemberKey& key) const {
+  return image != nullptr ? find_member(*image, image->fields(), fields, key) : nullptr;
+}
+
+Method* Class::find_method(const MemberKey& key) const {
+  return image != nullptr ? find_member(*image, image->methods(), methods, key) : nullptr;
 }
 
 bool is_trusted_final(const Field& field) {
@@ -67,9 +81,7 @@ bool is_trusted_final(const Field& field) {
 
 std::string external_name(const Class& klass) {
   std::string name = dotted(klass.name());
-  const Class* element = &klass;
-  while (element->is_array()) element = element->component;
-  if (element->is_hidden) name[name.rfind('+')] = '/';
+  if (element_class_of(&klass)->is_hidden) name[name.rfind('+')] = '/';
   return name;
 }
 

@@ -31,6 +31,16 @@ struct ReferenceRun {
   uint32_t count;
 };
 
+// A member's name and descriptor, hashed once for a search through several classes.
+struct MemberKey {
+  MemberKey(std::string_view member_name, std::string_view member_descriptor)
+      : name(member_name), descriptor(member_descriptor), hash(hash_member(name, descriptor)) {}
+  explicit MemberKey(const Method& method);
+
+  std::string_view name, descriptor;
+  uint32_t hash;
+};
+
 struct alignas(8) Class {
   static constexpr uint8_t kDisplaySize = 8;
 
@@ -78,10 +88,10 @@ struct alignas(8) Class {
   Near<uint32_t> resolutions;  // One for each constant; 0 until resolved.
   uint32_t fields_end = 0;     // Where a subclass's fields may start.
   uint32_t initializing_thread = 0;
-  Near<Root> failure;  // Why linking or initialisation failed.
+  Near<Root> failure;  // Why initialisation failed.
   bool is_hidden = false;
   bool is_trusted = false;     // Its VM annotations count.
-  bool skips_checks = false;   // A reflection accessor: not verified, and may access anything.
+  bool skips_checks = false;   // Not verified, and may access anything: reflection accessors, some VM classes.
   bool is_from_path = false;   // Of the bootstrap loader, but from -Xbootclasspath/a or --patch-module.
   bool is_from_image = false;  // As the JDK's module image has it, which nobody writes while the program runs.
   bool is_cloneable = false;
@@ -103,6 +113,7 @@ struct alignas(8) Class {
   [[nodiscard]] bool is_primitive() const { return shape == Shape::Primitive; }
   // Acquire, paired with the release that ends initialisation: whoever sees it also sees what <clinit> stored.
   [[nodiscard]] bool is_initialized() const { return load_acquire(state) == ClassState::Initialized; }
+  [[nodiscard]] uint32_t fresh_status() const { return id << Object::kClassShift; }  // Of a new instance.
   [[nodiscard]] Near<Method>* vtable() { return reinterpret_cast<Near<Method>*>(this + 1); }
 
   // Assignability, as `checkcast` defines it. Never reaches a safepoint.
@@ -115,6 +126,8 @@ struct alignas(8) Class {
   // Declared members only. An empty descriptor matches any.
   [[nodiscard]] Field* find_field(std::string_view field_name, std::string_view descriptor = {}) const;
   [[nodiscard]] Method* find_method(std::string_view method_name, std::string_view descriptor = {}) const;
+  [[nodiscard]] Field* find_field(const MemberKey& key) const;
+  [[nodiscard]] Method* find_method(const MemberKey& key) const;
 
  private:
   bool search_supertypes(const Class* other);
@@ -130,9 +143,18 @@ inline const MethodImage& Method::image() const { return holder->image->methods(
 inline std::string_view Method::name() const { return holder->image->text(image().name_index); }
 inline std::string_view Method::descriptor() const { return holder->image->text(image().descriptor_index); }
 
+// The class itself; or, for an array, that of its innermost elements.
+inline const Class* element_class_of(const Class* klass) {
+  while (klass->is_array()) klass = klass->component;
+  return klass;
+}
+
 inline bool is_instance(const Object* object, const Class* klass) {
   return object != nullptr && object->klass()->is_subtype_of(klass);
 }
+
+inline MemberKey::MemberKey(const Method& method)
+    : name(method.name()), descriptor(method.descriptor()), hash(method.image().hash) {}
 
 // Final, and beyond the reach of reflection: static, or in a hidden class or a record.
 bool is_trusted_final(const Field& field);

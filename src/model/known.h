@@ -60,4 +60,9 @@ T& field_of(Object* object, KnownField id) {
 // `objectSize` bytes in all.
 inline Class* class_of_mirror(Object* mirror) { return field_of<Near<Class>>(mirror, KnownField::Class_record); }
 
+// What a resolved java.lang.invoke.MemberName stands for.
+inline Method* method_named_by(Object* member_name) {
+  return field_of<Near<Method>>(member_name, KnownField::MemberName_target);
+}
+
 }  // namespace dewar

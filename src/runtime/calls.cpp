@@ -7,6 +7,7 @@
 #include "runtime/classes/resolution.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
+#include "runtime/rooted_list.h"
 
 namespace dewar {
 namespace {
@@ -15,42 +16,43 @@ namespace {
 class RootedArguments {
  public:
   RootedArguments(Thread& thread, std::string_view descriptor, bool has_receiver, std::initializer_list<Slot> arguments)
-      : thread_(thread), outer_(thread.rooted) {
-    links_.reserve(arguments.size() + 1);
-    if (has_receiver) add(nullptr, true);
+      : thread_(thread),
+        descriptor_(descriptor),
+        has_receiver_(has_receiver),
+        arguments_(arguments),
+        references_(thread, arguments.size() + 1) {
+    CHECK(arguments.size() == Parameters(descriptor).size());
+    references_.add(nullptr);
     const Slot* argument = arguments.begin();
     for (const std::string_view parameter : Parameters(descriptor)) {
-      add(*argument++, basic_type_of(parameter[0]) == BasicType::Reference);
+      const Slot value = *argument++;
+      references_.add(basic_type_of(parameter[0]) == BasicType::Reference ? value.as<Object*>() : nullptr);
     }
-    CHECK(argument == arguments.end());
   }
-  ~RootedArguments() { thread_.rooted = outer_; }
-  RootedArguments(const RootedArguments&) = delete;
-  RootedArguments& operator=(const RootedArguments&) = delete;
 
-  Object*& receiver() { return links_.front().object; }
+  Object*& receiver() { return references_[0]; }
 
-  Throws<Slot> call(Class* klass, std::string_view name, std::string_view descriptor) {
-    Method* method = klass->find_method(name, descriptor);
+  Throws<Slot> call(Class* klass, std::string_view name) {
+    Method* method = klass->find_method(name, descriptor_);
     if (method == nullptr) {
-      return raise(thread_, KnownClass::NoSuchMethodError, "'{}'", source_signature(klass->name(), name, descriptor));
+      return raise(thread_, KnownClass::NoSuchMethodError, "'{}'", source_signature(klass->name(), name, descriptor_));
     }
     std::vector<Slot> slots;
-    slots.reserve(links_.size());
-    for (const RootLink& link : links_) slots.emplace_back(link.object);
+    slots.reserve(arguments_.size() + 1);
+    if (has_receiver_) slots.emplace_back(receiver());
+    for (size_t index = 0; index < arguments_.size(); ++index) {
+      Object* moved = references_[index + 1];
+      slots.push_back(moved != nullptr ? Slot(moved) : arguments_[index]);
+    }
     return call_method(thread_, method, slots);
   }
 
  private:
-  // A primitive's bits ride in a link that is not on the thread's chain.
-  void add(Slot value, bool is_reference) {
-    links_.push_back({value.as<Object*>(), thread_.rooted});
-    if (is_reference) thread_.rooted = &links_.back();
-  }
-
   Thread& thread_;
-  RootLink* outer_;
-  std::vector<RootLink> links_;
+  std::string_view descriptor_;
+  bool has_receiver_;
+  std::span<const Slot> arguments_;
+  RootedList references_;  // The receiver, then each argument; null for a primitive.
 };
 
 }  // namespace
@@ -67,7 +69,7 @@ Throws<Slot> call_static(Thread& thread, Class* klass, std::string_view name, st
                          std::initializer_list<Slot> arguments) {
   RootedArguments rooted(thread, descriptor, false, arguments);
   TRY(initialize_class(thread, klass));
-  return rooted.call(klass, name, descriptor);
+  return rooted.call(klass, name);
 }
 
 Throws<Object*> construct(Thread& thread, Class* klass, std::string_view descriptor,
@@ -75,7 +77,7 @@ Throws<Object*> construct(Thread& thread, Class* klass, std::string_view descrip
   RootedArguments rooted(thread, descriptor, true, arguments);
   TRY(initialize_class(thread, klass));
   rooted.receiver() = TRY(new_instance(thread, klass));
-  TRY(rooted.call(klass, "<init>", descriptor));
+  TRY(rooted.call(klass, "<init>"));
   return rooted.receiver();
 }
 

@@ -1,4 +1,6 @@
-// All that the runtime asks of the layers built on it. They define these functions.
+// What the runtime asks of the layers that run code, which define these functions. Its other calls upwards are in
+// service_hooks.h and probes/steps.h (the services), classes/class_cache.h (the archive) and classes/instrumentation.h
+// (agents).
 #pragma once
 
 #include <span>

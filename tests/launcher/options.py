@@ -49,6 +49,15 @@ def test_verbose_class(session: Session) -> None:
     expect(session.run("java", "-verbose:class", "p.Main"), 0, "s][info][class,load] p.Main source: ")
 
 
+def test_exceptions_and_translations_are_logged(session: Session) -> None:
+    _compile(session, "try { a[0] = null; } catch (RuntimeException e) {}")
+    outcome = session.run("java", "-Xlog:exceptions,interpreter", "p.Main")
+    error = "java.lang.ArrayIndexOutOfBoundsException: Index 0 out of bounds for length 0"
+    main = "p.Main.main([Ljava/lang/String;)V"
+    for line in (f"Translating {main}", f"Raised by the VM: {error}", f"Caught in {main}: {error}"):
+        expect(outcome, 0, f"] {line}\n")
+
+
 def test_hotspot_tuning_is_accepted(session: Session) -> None:
     """Every option that HotSpot has switched off, or set to 0 or to nothing, is known by name and type."""
     unlock = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+UnlockExperimentalVMOptions"]

@@ -1,9 +1,10 @@
 """-XX:+DetectRaces, on the programs in races/."""
 
 import re
+import shutil
 
 from harness.cases import TESTS
-from harness.processes import Outcome
+from harness.processes import Outcome, run
 from harness.sessions import Session, expect
 
 _RACES = sorted(
@@ -56,6 +57,48 @@ def test_correct_programs_get_no_report(session: Session) -> None:
     for options in runs:
         outcome = session.run("java", "-XX:+DetectRaces", *options, "Correct")
         assert (outcome.stdout, outcome.stderr) == ("failures: []\n", ""), f"{options}\n{outcome.describe()}"
+
+
+def test_every_module_of_a_linked_image_is_checked(session: Session) -> None:
+    session.write("src/counting/module-info.java", "module counting { exports counting; }")
+    session.write(
+        "src/counting/counting/Counter.java",
+        "package counting; public class Counter { static int count; public static void add() { count++; } }",
+    )
+    session.write("src/main/module-info.java", "module main { requires counting; }")
+    session.write(
+        "src/main/main/Main.java",
+        "package main; import counting.Counter; class Main { public static void main(String[] a) {"
+        " Counter.add(); new Thread(Counter::add).start(); Counter.add(); } }",
+    )
+    session.hotspot("javac", "--module-source-path=src", "-d", "modules", "-m", "main,counting")
+    session.hotspot("jlink", "--module-path=modules", "--add-modules=main", "--output=image")
+    image = session.directory / "image"
+    shutil.copy(session.jdk.home / "lib/server/libjvm.so", image / "lib/server")
+    command = [str(image / "bin/java"), "-XX:+DetectRaces", "-m", "main/main.Main"]
+    assert _reported(run(command, session.directory, session.jdk.environment)) == ["counting.Counter.count"]
+
+
+def test_a_releasing_store_outside_its_array_only_throws(session: Session) -> None:
+    """In java.util.concurrent, the store of a reference counts as a release of the element."""
+    session.write(
+        "patch/java/util/concurrent/Stores.java",
+        """package java.util.concurrent;
+        public class Stores {
+            static void store(Object[] array, int index) { array[index] = array; }
+            public static void main(String[] arguments) {
+                new Thread().start();
+                int thrown = 0;
+                for (int turn = 0; turn < 300; turn++) store(new Object[1], 0);
+                for (int shift = 0; shift < 32; shift++) {
+                    try { store(new Object[1], -1 << shift); } catch (ArrayIndexOutOfBoundsException e) { thrown++; }
+                }
+                System.out.println(thrown); } }""",
+    )
+    patch = "--patch-module=java.base=patch"
+    session.hotspot("javac", patch, "patch/java/util/concurrent/Stores.java")
+    for options in (["-Xint"], _EAGER):
+        expect(session.run("java", "-XX:+DetectRaces", *options, patch, "java.util.concurrent.Stores"), 0, "32\n")
 
 
 def test_stored_code_is_neither_used_nor_saved(session: Session) -> None:

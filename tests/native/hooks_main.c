@@ -1,4 +1,6 @@
-// The invocation API's hooks, and FatalError. Each ending gets a process of its own.
+// The invocation API's hooks, FatalError, and the program's own signal handlers. Each ending gets a process of its own.
+#include <pthread.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,6 +38,28 @@ static void look_for_log(JNIEnv* env) {
   SAY("the log went through the hook: %d", strstr(printed, "(System.gc())") != NULL);
 }
 
+static void on_fault(int signal) {
+  SAY("the program's own handler: %d", signal);
+  _exit(7);
+}
+
+static void* store_at(void* address) {
+  *(volatile int*)address = 0;
+  return NULL;
+}
+
+static void fault_outside_java(JNIEnv* env) {
+  (void)env;
+  pthread_t thread;
+  pthread_create(&thread, NULL, store_at, NULL);
+  pthread_join(thread, NULL);
+}
+
+static void call_abort(JNIEnv* env) {
+  (void)env;
+  abort();
+}
+
 static void run(void (*ending)(JNIEnv*), int count, char** words) {
   if (fork() != 0) {
     int status = 0;
@@ -60,5 +84,10 @@ int main(int count, char** words) {
   run(call_exit, count, words);
   run(call_fatal_error, count, words);
   run(look_for_log, count, words);
+  run(NULL, 3, (char*[]){NULL, "-Xshare:off", "-XX:MaxMetaspaceSize=8k"});  // It fails before there are exceptions.
+  signal(SIGSEGV, on_fault);
+  signal(SIGABRT, on_fault);
+  run(fault_outside_java, count, words);
+  run(call_abort, count, words);
   return 0;
 }

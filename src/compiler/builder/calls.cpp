@@ -60,7 +60,11 @@ Node* Builder::build_call(const Instruction& instruction, const SiteFacts& site)
   auto* method = static_cast<Method*>(site.record);
   switch (instruction.op()) {
     case Op::InvokeStatic: require_initialized(method->holder); return call_exactly(method, arguments);
-    case Op::InvokeSpecial: require_non_null(arguments[0]); return call_exactly(method, arguments);
+    case Op::InvokeSpecial:
+      require_non_null(arguments[0]);
+      // The interpreter raises the IllegalAccessError.
+      if (site.named_interface != nullptr) guard(is_instance(arguments[0], site.named_interface), Trap::Cast);
+      return call_exactly(method, arguments);
     case Op::InvokeVirtual:
     case Op::InvokeInterface: require_non_null(arguments[0]); return call_selected(method, site, arguments);
     case Op::InvokeLinked: {

@@ -113,8 +113,8 @@ Node* Builder::build_late_call(const Instruction& instruction, const LinkedSite&
   } else if (op != Op::InvokeStatic) {
     require_non_null(arguments[0]);
   }
-  if (op == Op::InvokeInterface) {
-    only_if({Predicate::NotEqual, site.link, graph.integer(1)},
+  if (op == Op::InvokeInterface || (op == Op::InvokeSpecial && scope_->method.holder->is(kInterface))) {
+    only_if({Predicate::NotEqual, site.link, graph.integer(Site::kLinked)},
             [&] { guard({Predicate::Subtype, class_of(arguments[0]), site.link}, Trap::Cast); });
   }
   return call_indirectly(target, op == Op::InvokeVirtual || op == Op::InvokeInterface, arguments,

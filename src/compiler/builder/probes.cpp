@@ -5,6 +5,7 @@
 #include "compiler/builder/builder.h"
 #include "runtime/probes/steps.h"
 #include "runtime/races/edges.h"
+#include "runtime/races/probing.h"
 #include "runtime/races/shadow.h"
 
 namespace dewar::compiler {

@@ -28,7 +28,7 @@ class Linker {
     switch (symbol.kind) {
       case Symbol::Kind::Record: return symbol.subject;
       case Symbol::Kind::ClassId: return pointer_to<Class>(symbol.subject)->id;
-      case Symbol::Kind::Header: return pointer_to<Class>(symbol.subject)->id << Object::kClassShift;
+      case Symbol::Kind::Header: return pointer_to<Class>(symbol.subject)->fresh_status();
       case Symbol::Kind::Root: return address_of(root_of(pointer_to<Handle>(symbol.subject)));
       case Symbol::Kind::Stub: return address_of_stub(static_cast<Stub>(symbol.subject));
       case Symbol::Kind::Routine: return word_of(static_cast<Routine>(symbol.subject));

@@ -21,6 +21,7 @@
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/races/accesses.h"
+#include "runtime/races/probing.h"
 #include "runtime/threads/monitor_table.h"
 #include "runtime/threads/monitors.h"
 

@@ -64,7 +64,7 @@ Object* VirtualObjects::instance_for(const Description& description) {
       klass.is_array() ? Array::size_for(description.length, klass.element_shift) : klass.instance_size;
   Object* object = heap::allocate_with_reserve(thread_, bytes);
   if (object == nullptr) return nullptr;
-  object->status = klass.id << Object::kClassShift;
+  object->status = klass.fresh_status();
   if (klass.is_array()) as_array(object)->length = description.length;
   return object;
 }

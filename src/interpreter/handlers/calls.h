@@ -136,20 +136,42 @@ HANDLER(invoke_static) {
   INVOKE(method);
 }
 
+[[gnu::cold, gnu::noinline]] inline void raise_foreign_receiver(Thread& thread, const Class& receiver,
+                                                                const Class& caller) {
+  static_cast<void>(raise(thread, KnownClass::IllegalAccessError,
+                          "Receiver class {} must be the current class or a subtype of interface {}",
+                          external_name(receiver), external_name(caller)));
+}
+
+// The site is unlinked, or an interface's.
+HANDLER(invoke_special_slowly) {
+  const Site site = linked_part(sites[pc[CallLayout::kSite]]);
+  if (site.link == 0) GO_TO(link_and_retry);
+  const Object* receiver = receiver_of(frame, pc);
+  if (receiver == nullptr) GO_TO(throw_null_pointer);
+  if (site.link != Site::kLinked && !receiver->klass()->is_subtype_of(pointer_to<Class>(site.link))) [[unlikely]] {
+    save(thread, frame, pc);
+    raise_foreign_receiver(thread, *receiver->klass(), *pointer_to<Class>(site.link));
+    GO_TO(unwind);
+  }
+  auto* method = site.as<Method>();
+  INVOKE(method);
+}
+
 HANDLER(invoke_special) {
   const Site site = linked_part(sites[pc[CallLayout::kSite]]);
-  if (site.link == 0) [[unlikely]]
-    GO_TO(link_and_retry);
+  if (site.link != Site::kLinked) [[unlikely]]
+    GO_TO(invoke_special_slowly);
   if (receiver_of(frame, pc) == nullptr) [[unlikely]]
     GO_TO(throw_null_pointer);
   auto* method = site.as<Method>();
   INVOKE(method);
 }
 
-// Null, with an exception raised, if the receiver has no method to run. `named` is 1 or an interface, as in Site.
+// Null, with an exception raised, if the receiver has no method to run. `named` is a Site::link.
 inline Method* select(Thread& thread, InterpreterFrame* frame, const Unit* pc, Method* resolved, uint32_t named) {
   Class* receiver = receiver_of(frame, pc)->klass();
-  if (named != 1 && !receiver->is_subtype_of(pointer_to<Class>(named))) [[unlikely]] {
+  if (named != Site::kLinked && !receiver->is_subtype_of(pointer_to<Class>(named))) [[unlikely]] {
     save(thread, frame, pc);
     static_cast<void>(raise(thread, KnownClass::IncompatibleClassChangeError,
                             "Class {} does not implement the requested interface {}", external_name(*receiver),
@@ -202,27 +224,23 @@ HANDLER(invoke_linked) {
   ENTER(method);
 }
 
-inline Method* target_of(Object* member_name) {
-  return field_of<Near<Method>>(member_name, KnownField::MemberName_target);
-}
-
 HANDLER(invoke_basic) {
   Object* handle = receiver_of(frame, pc);
   if (handle == nullptr) [[unlikely]]
     GO_TO(throw_null_pointer);
-  Method* method =
-      target_of(get_reference(get_reference(handle, KnownField::MethodHandle_form), KnownField::LambdaForm_vmentry));
+  Method* method = method_named_by(
+      get_reference(get_reference(handle, KnownField::MethodHandle_form), KnownField::LambdaForm_vmentry));
   INVOKE(method);
 }
 
 // The MemberName is copied along with the arguments, into a register that the callee takes as unset.
 template <Op Which>
 HANDLER(link_to) {
-  Method* method = target_of(read<Object*>(frame, pc[CallLayout::kArguments + pc[CallLayout::kCount] - 1]));
+  Method* method = method_named_by(read<Object*>(frame, pc[CallLayout::kArguments + pc[CallLayout::kCount] - 1]));
   if (Which != Op::LinkToStatic && receiver_of(frame, pc) == nullptr) [[unlikely]]
     GO_TO(throw_null_pointer);
   if (Which == Op::LinkToVirtual || Which == Op::LinkToInterface) {
-    method = select(thread, frame, pc, method, 1);
+    method = select(thread, frame, pc, method, Site::kLinked);
     if (method == nullptr) [[unlikely]]
       GO_TO(unwind);
   }

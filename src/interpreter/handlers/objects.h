@@ -35,7 +35,7 @@ HANDLER(new_object) {
   Object* object = site.link != 0 ? thread.try_allocate(site.link) : nullptr;
   if (object == nullptr) [[unlikely]]
     GO_TO(new_object_slowly);
-  object->status = site.as<Class>()->id << Object::kClassShift;
+  object->status = site.as<Class>()->fresh_status();
   write(frame, pc[1], object);
   NEXT(3);
 }
@@ -59,7 +59,7 @@ HANDLER(new_flat_array) {
   Array* array = as_array(thread.try_allocate(Array::size_for(length, klass->element_shift)));
   if (array == nullptr) [[unlikely]]
     GO_TO(new_array_slowly);
-  array->status = klass->id << Object::kClassShift;
+  array->status = klass->fresh_status();
   array->length = static_cast<int32_t>(length);
   write(frame, pc[1], array);
   NEXT(4);

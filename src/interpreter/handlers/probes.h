@@ -3,6 +3,7 @@
 
 #include "interpreter/handlers/dispatch.h"
 #include "runtime/probes/steps.h"
+#include "runtime/races/probing.h"
 #include "runtime/races/strand.h"
 
 namespace dewar::handlers {

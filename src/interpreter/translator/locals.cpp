@@ -27,7 +27,7 @@ Locals::Locals(const Method& method, const CodeAttribute& attribute) : register_
   const Bytes code = attribute.bytecode;
   for (uint32_t index = 0; index < code.size(); index += instruction_length(code, index)) {
     if (static_cast<Bytecode>(code[index]) != Bytecode::Wide) continue;
-    const uint16_t local = read_u16(&code[index + 2]);
+    const uint16_t local = local_operand(&code[index]).slot;
     if (local >= kNarrowLocals && local < registers_.size() && registers_[local] == 0)
       registers_[local] = register_count_++;
   }

@@ -5,18 +5,22 @@
 
 namespace dewar {
 
-OperandStack::OperandStack(CodeBuffer& code, uint32_t local_count, uint32_t max_stack)
+OperandStack::OperandStack(CodeBuffer& code, uint32_t local_count, uint32_t max_stack, Numbering numbering)
     : code_(code),
       local_count_(local_count),
       register_count_(local_count + 1),
+      numbering_(numbering),
       uses_(local_count + (2 * max_stack) + 2) {
   values_.reserve(max_stack);
 }
 
 void OperandStack::restart(const std::vector<StackValue>& values) {
   drop(size());
-  for (const StackValue& value : values)
-    push({.kind = value.kind, .place = temporary(size()), .subroutine = value.subroutine});
+  size_t number = 0;
+  for (const StackValue& value : values) {
+    push({.kind = value.kind, .place = temporary(number), .subroutine = value.subroutine});
+    number += width_of(value);
+  }
   result_unit_ = kNoResult;
 }
 
@@ -95,10 +99,10 @@ void OperandStack::emit(Op op, size_t input_count, BasicType range) {
 }
 
 void OperandStack::emit_call(Op op, Unit site, size_t argument_count, BasicType result) {
-  Register arguments[UINT8_MAX + 1];
-  for (size_t index = 0; index < argument_count; ++index) arguments[index] = in_register(argument_count - 1 - index);
+  arguments_.resize(argument_count);
+  for (size_t index = 0; index < argument_count; ++index) arguments_[index] = in_register(argument_count - 1 - index);
   drop(argument_count);
-  code_.emit_call(op, site, {arguments, argument_count});
+  code_.emit_call(op, site, arguments_);
   const Register place = free_temporary(size());
   if (result != BasicType::Void) push_result(kind_of(result), place, result, code_.pc());
   code_.append(place);
@@ -146,8 +150,9 @@ void OperandStack::store_local(Register local) {
 }
 
 void OperandStack::settle(size_t kept) {
-  for (size_t position = 0; position + kept < size(); ++position) {
-    const Register home = temporary(position);
+  for (size_t position = 0, number = 0; position + kept < size(); ++position) {
+    const Register home = temporary(number);
+    number += width_of(values_[position]);
     if (!values_[position].is_constant && values_[position].place == home) continue;
     for (size_t later = position + 1; uses_[home] != 0 && later < size(); ++later) {
       if (!values_[later].is_constant && values_[later].place == home) move(later, free_temporary(later));

@@ -1,5 +1,5 @@
 // The operand stack at translation time. A value is a constant or names a register, so loads, constants and stack
-// shuffles emit nothing. Between blocks, the value at each position sits in the temporary of the same number.
+// shuffles emit nothing. Between blocks, each value sits in the temporary that its Numbering gives it.
 #pragma once
 
 #include "interpreter/translator/code_buffer.h"
@@ -23,11 +23,16 @@ constexpr int position_of(Kind kind) {
   return static_cast<int>(std::string_view("IJFDA").find(static_cast<char>(kind)));
 }
 
+// A stack map may give an operand the type `top`, so one path can bring a long where another brings two ints. Such
+// operands are never used, but those above them are, and only their slots are the same on every path.
+enum class Numbering : uint8_t { ByValue, BySlot };
+
 class OperandStack {
  public:
-  OperandStack(CodeBuffer& code, uint32_t local_count, uint32_t max_stack);
+  OperandStack(CodeBuffer& code, uint32_t local_count, uint32_t max_stack, Numbering numbering);
 
   [[nodiscard]] uint32_t register_count() const { return register_count_; }
+  [[nodiscard]] Numbering numbering() const { return numbering_; }
   [[nodiscard]] size_t size() const { return values_.size(); }
   [[nodiscard]] const std::vector<StackValue>& values() const { return values_; }
   [[nodiscard]] const StackValue& peek(size_t depth = 0) const { return values_[size() - 1 - depth]; }
@@ -60,6 +65,9 @@ class OperandStack {
  private:
   static constexpr uint32_t kNoResult = UINT32_MAX;
 
+  [[nodiscard]] size_t width_of(const StackValue& value) const {
+    return numbering_ == Numbering::BySlot && value.is_wide() ? 2 : 1;
+  }
   Register temporary(size_t position);
   Register free_temporary(size_t from);
   void push_result(Kind kind, Register place, BasicType range, uint32_t result_unit);
@@ -69,8 +77,10 @@ class OperandStack {
   CodeBuffer& code_;
   uint32_t local_count_;
   uint32_t register_count_;
+  Numbering numbering_;
   std::vector<StackValue> values_;
-  std::vector<uint32_t> uses_;  // How many values name each register.
+  std::vector<Register> arguments_;  // A call may name more than the 255 that a method can take; it then fails to link.
+  std::vector<uint32_t> uses_;       // How many values name each register.
   // The last instruction that had a result, so that a store to a local can take its place.
   uint32_t result_unit_ = kNoResult;
   uint32_t result_pc_ = 0;

@@ -5,7 +5,6 @@
 #include <bit>
 
 #include "model/java_arithmetic.h"
-#include "model/known.h"
 
 namespace dewar {
 namespace {
@@ -74,7 +73,7 @@ void Operations::translate(const uint8_t* at) {
     return stack_.emit(Op::LoadInt + (code - Iaload), 2, range);
   }
   if (is_between(code, Iastore, Sastore)) return stack_.emit(Op::StoreInt + (code - Iastore), 3);
-  if (is_between(code, Dup, Dup2X2)) return stack_.duplicate(1 + ((code - Dup) / 3), (code - Dup) % 3);
+  if (is_between(code, Dup, Dup2X2)) return stack_.duplicate(shuffled_groups(code).upper, shuffled_groups(code).lower);
   if (is_between(code, Ineg, Dneg)) return stack_.emit(Op::NegateInt + (code - Ineg), 1);
   if (is_between(code, Iadd, Lxor)) return arithmetic(code);
   if (is_between(code, I2l, D2f)) return stack_.emit(Op::IntToLong + (code - I2l), 1);
@@ -98,7 +97,7 @@ void Operations::translate(const uint8_t* at) {
     case Anewarray: return emit_with_site(Op::NewArray, 1, read_u16(at + 1));
     case Newarray:
       emit_with_site(Op::NewArray, 1, 0);
-      code_.last_site().misses = at[1];
+      code_.last_site().set_primitive_type(static_cast<BasicType>(at[1]));
       return;
     case Multianewarray:
       return stack_.emit_call(Op::NewMultiArray, code_.add_site(read_u16(at + 1)), at[3], BasicType::Reference);
@@ -200,11 +199,8 @@ Op Operations::call_op(Bytecode code, const MemberConstant& member) const {
   if (code == Invokedynamic) return Op::InvokeLinked;
   if (code == Invokeinterface) return Op::InvokeInterface;
   const std::string_view owner = image_.indirect_text(member.owner_index);
-  if (code == Invokespecial) {
-    // All that Object's constructor does.
-    const bool is_base = member.name == "<init>" && member.descriptor == "()V" && owner == name_of(KnownClass::Object);
-    return is_base ? Op::RegisterFinalizer : Op::InvokeSpecial;
-  }
+  // Registering is all that Object's constructor does.
+  if (code == Invokespecial) return is_object_constructor(owner, member) ? Op::RegisterFinalizer : Op::InvokeSpecial;
   if (owner == name_of(KnownClass::MethodHandle)) {
     if (code == Invokevirtual && (member.name == "invoke" || member.name == "invokeExact")) return Op::InvokeLinked;
     // The primitives are package-private, and only the bootstrap loader defines that package.
@@ -224,10 +220,8 @@ void Operations::invoke(Bytecode code, uint16_t index) {
   const MemberConstant member = image_.member(index);
   const Op op = call_op(code, member);
   if (op == Op::RegisterFinalizer) return stack_.emit(op, 1);
-  size_t count = code == Invokestatic || code == Invokedynamic ? 0 : 1;
-  for ([[maybe_unused]] const std::string_view parameter : Parameters(member.descriptor)) ++count;
+  const size_t count = (code == Invokestatic || code == Invokedynamic ? 0 : 1) + Parameters(member.descriptor).size();
   stack_.emit_call(op, code_.add_site(index), count, basic_type_of(result_descriptor(member.descriptor)[0]));
-  if (is_between(op, Op::InvokeBasic, Op::LinkToInterface)) code_.last_site().link = 1;
 }
 
 }  // namespace dewar

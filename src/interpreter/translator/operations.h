@@ -3,11 +3,16 @@
 
 #include "classfile/bytecodes.h"
 #include "interpreter/translator/operand_stack.h"
+#include "model/known.h"
 
 namespace dewar {
 
 constexpr int operator-(Bytecode code, Bytecode first) { return static_cast<int>(code) - static_cast<int>(first); }
 constexpr bool is_between(Bytecode code, Bytecode first, Bytecode last) { return first <= code && code <= last; }
+
+inline bool is_object_constructor(std::string_view owner, const MemberConstant& member) {
+  return member.name == "<init>" && member.descriptor == "()V" && owner == name_of(KnownClass::Object);
+}
 
 class Operations {
  public:

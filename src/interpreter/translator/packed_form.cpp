@@ -24,7 +24,8 @@ void append(std::vector<uint8_t>& packed, const void* start, const void* end) {
 void pack_form(const Method& method, std::vector<uint8_t>& packed) {
   append(packed, method.code, end_of(*method.code));
   for (const Site& site : std::span(method.sites.get(), method.code->site_count)) {
-    const SiteSeed seed{site.constant_index, site.constant_index == 0 ? site.misses : uint8_t{0}};
+    const SiteSeed seed{site.constant_index,
+                        static_cast<uint16_t>(site.constant_index == 0 ? site.primitive_type() : BasicType{})};
     append(packed, &seed, &seed + 1);
   }
 }
@@ -37,7 +38,7 @@ const RegisterCode* adopt_form(Method& method, Bytes packed) {
   const SiteSeed* seed = end_of(*code);
   for (Site& site : sites) {
     site.constant_index = seed->constant_index;
-    site.misses = seed++->primitive_type;
+    site.set_primitive_type(static_cast<BasicType>(seed++->primitive_type));
   }
   method.sites = sites.data;
   store_release(method.code, code);

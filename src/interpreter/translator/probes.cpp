@@ -7,8 +7,10 @@
 #include "base/options.h"
 #include "interpreter/translator/operations.h"
 #include "runtime/classes/records.h"
+#include "runtime/classes/versions.h"
 #include "runtime/probes/steps.h"
 #include "runtime/races/contexts.h"
+#include "runtime/races/probing.h"
 
 namespace dewar {
 namespace {
@@ -39,7 +41,9 @@ Probes::Probes(Method& method, CodeBuffer& code, OperandStack& stack, Register c
       context_(context),
       is_own_(is_programs_own(*method.holder)),
       trait_(is_own_ ? SyncTrait::Plain : sync_trait_of(*method.holder)),
-      is_stepped_(load_relaxed(trace::is_recording) && trace::is_stepped(method)) {}
+      // A step reads every operand, which it cannot do where the paths disagree on their kinds.
+      is_stepped_(load_relaxed(trace::is_recording) && trace::is_stepped(method) &&
+                  stack.numbering() == Numbering::ByValue) {}
 
 Probe Probes::probe(ProbeEffect effect, ProbeRole role) const {
   return {.method = &method_,
@@ -91,7 +95,7 @@ void Probes::enter() {
   if (!is_own_) return emit(Op::ProbeStatic, probe(effect_of_entering(method_)), {});
   if (!method_.is(kStatic) && method_.name() != "<init>") return;
   Probe use = probe(ProbeEffect::UseClass);
-  use.klass = class_table()[method_.holder->id];
+  use.klass = original_of(method_.holder);
   emit(Op::ProbeStatic, use, {});
 }
 
@@ -103,8 +107,10 @@ void Probes::step(uint32_t bytecode_index) {
   step.operand_kinds = method_.holder->owner->arena.make_span<char>(stack_.size());
   std::ranges::transform(stack_.values(), step.operand_kinds.begin(),
                          [](const StackValue& value) { return static_cast<char>(value.kind); });
+  const ProbeNumber number = add_probe(step);
+  if (number == kIdleProbe) return;
   code_.emit(Op::Step);
-  code_.append_word(add_probe(step));
+  code_.append_word(number);
   // The step reads the whole stack, so even a reference that is only going to be popped must be a root until then.
   for (const StackValue& value : stack_.values()) {
     if (value.kind == Kind::Reference) code_.emit(Op::MoveReference, {value.place, value.place});
@@ -168,6 +174,10 @@ void Probes::access_element(Bytecode code, FunctionRef<void()> translate) {
   if (orders) access.effect = writes ? ProbeEffect::Release : ProbeEffect::Acquire;
   if (is_own_ && options.DetectRaces) access.effect = writes ? ProbeEffect::Write : ProbeEffect::Read;
   if (orders && writes) {
+    // The release marks the element before the store, so a load checks first that there is one.
+    for (int input = 0; input < 2; ++input) stack_.push(StackValue(stack_.peek(2)));
+    stack_.emit(Op::LoadReference, 2);
+    stack_.drop(1);
     emit(Op::ProbeElement, access, {stack_.in_register(2), stack_.in_register(1)});
     return translate();
   }
@@ -184,7 +194,7 @@ void Probes::call(Bytecode code, uint16_t index, FunctionRef<void()> translate) 
     return call_unsafe(member, translate);
   }
   // Object's constructor is not called, unless a trace is to show its constant being resolved.
-  const bool is_base = member.name == "<init>" && member.descriptor == "()V" && owner == name_of(KnownClass::Object);
+  const bool is_base = is_object_constructor(owner, member);
   if (is_base && !is_stepped_) return translate();
   note_call(effect_before_call(method_, member.name));
   if (is_base) return stack_.emit_call(Op::InvokeSpecial, code_.add_site(index), 1, BasicType::Void);
@@ -195,8 +205,7 @@ void Probes::call(Bytecode code, uint16_t index, FunctionRef<void()> translate) 
 
 // The arguments are the Unsafe, a base, an offset, and then any values.
 void Probes::call_unsafe(const MemberConstant& member, FunctionRef<void()> translate) {
-  size_t count = 1;
-  for ([[maybe_unused]] const std::string_view parameter : Parameters(member.descriptor)) ++count;
+  const size_t count = 1 + Parameters(member.descriptor).size();
   const ProbeEffect effect = effect_of_unsafe(member);
   if (effect != ProbeEffect::Acquire) {
     emit(Op::ProbeAddress, probe(effect), {stack_.in_register(count - 2), stack_.in_register(count - 3)});

@@ -3,7 +3,7 @@
 
 #include "classfile/bytecodes.h"
 #include "interpreter/translator/operand_stack.h"
-#include "runtime/probes/probe.h"
+#include "runtime/probes/library_rules.h"
 
 namespace dewar {
 

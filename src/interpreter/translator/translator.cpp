@@ -4,6 +4,7 @@
 #include <map>
 #include <queue>
 
+#include "base/log.h"
 #include "base/options.h"
 #include "base/system.h"
 #include "interpreter/packed_form.h"
@@ -48,16 +49,19 @@ struct Coverage {
 
 class Translator {
  public:
-  Translator(Method& method, const CodeAttribute& attribute)
+  Translator(Method& method, const CodeAttribute& attribute, Numbering numbering)
       : method_(method),
         attribute_(attribute),
         locals_(method, attribute),
         local_count_(locals_.register_count() + (is_probing ? 1 : 0) + (method.is(kSynchronized) ? 1 : 0)),
         code_(attribute.bytecode.size()),
-        stack_(code_, local_count_, attribute.max_stack),
+        stack_(code_, local_count_, attribute.max_stack, numbering),
         operations_(method, code_, stack_) {
     if (is_probing) probes_.emplace(method, code_, stack_, locals_.register_count());
   }
+
+  // Whether run() gave up because the numbering does not suit the method.
+  [[nodiscard]] bool needs_slots() const { return needs_slots_; }
 
   const RegisterCode* run() {
     if (probes_) probes_->enter();
@@ -76,7 +80,6 @@ class Translator {
   [[nodiscard]] Register lock_register() const { return static_cast<Register>(local_count_ - 1); }
   [[nodiscard]] bool may_fuse() const { return !probes_ || !probes_->is_stepped(); }
   [[nodiscard]] Bytecode code_at(uint32_t index) const { return static_cast<Bytecode>(attribute_.bytecode[index]); }
-  [[nodiscard]] const uint8_t* operands(uint32_t index) const { return attribute_.bytecode.data() + index + 1; }
 
   void lock() {
     if (method_.is(kStatic)) {
@@ -146,11 +149,6 @@ class Translator {
     stack_.emit(Op::ReturnInt + position_of(kind_of(method_.result)), 1);
   }
 
-  [[nodiscard]] uint32_t branch_target(uint32_t index) const {
-    const bool is_far = code_at(index) == GotoW || code_at(index) == JsrW;
-    return index + (is_far ? read_u32(operands(index)) : static_cast<int16_t>(read_u16(operands(index))));
-  }
-
   [[nodiscard]] uint32_t next_index(uint32_t index) const {
     const uint32_t length = info_of(code_at(index)).length;
     return index + (length != 0 ? length : instruction_length(attribute_.bytecode, index));
@@ -162,7 +160,7 @@ class Translator {
     for (uint32_t index = 0; index < attribute_.bytecode.size(); index = next_index(index)) {
       const Bytecode code = code_at(index);
       if (is_between(code, Ifeq, Jsr) || is_between(code, Ifnull, JsrW)) {
-        starts_block_[branch_target(index)] = 1;
+        starts_block_[branch_target(attribute_.bytecode, index)] = 1;
       } else if (code == Tableswitch || code == Lookupswitch) {
         const SwitchTable table(attribute_.bytecode, index);
         starts_block_[table.default_target()] = 1;
@@ -181,13 +179,13 @@ class Translator {
         subroutine == 0 && !is_catch
             ? method_blocks_[index]
             : other_blocks_.try_emplace({subroutine, (2 * index) + (is_catch ? 1 : 0)}, kNone).first->second;
+    const auto values = std::span(stack_.values()).first(stack_.size() - kept);
     if (number == kNone) {
       number = static_cast<uint32_t>(blocks_.size());
-      blocks_.push_back({index,
-                         subroutine,
-                         is_catch,
-                         {stack_.values().begin(), stack_.values().end() - static_cast<ptrdiff_t>(kept)}});
+      blocks_.push_back({index, subroutine, is_catch, {values.begin(), values.end()}});
       waiting_.emplace(index, number);
+    } else if (stack_.numbering() == Numbering::ByValue) {
+      needs_slots_ |= !std::ranges::equal(values, blocks_[number].stack, {}, &StackValue::kind, &StackValue::kind);
     }
     return number;
   }
@@ -217,7 +215,7 @@ class Translator {
         append_target(successor_);
       }
       blocks_[number].end_pc = code_.pc();
-      if (code_.is_too_large() || blocks_.size() > kBlockLimit) return false;
+      if (needs_slots_ || code_.is_too_large() || blocks_.size() > kBlockLimit) return false;
       number = next;
     }
     for (const Branch& branch : branches_) {
@@ -298,24 +296,19 @@ class Translator {
   uint32_t translate_instruction(uint32_t index) {
     const Bytecode code = code_at(index);
     const uint32_t next = next_index(index);
-    if (is_between(code, Iload0, Aload3)) {
-      load_local((code - Iload0) / 4, (code - Iload0) % 4);
-    } else if (is_between(code, Istore0, Astore3)) {
-      store_local((code - Istore0) % 4);
-    } else if (is_between(code, Iload, Aload) || is_between(code, Istore, Astore) || code == Iinc || code == Ret) {
-      return access_local(code, *operands(index), code == Iinc ? static_cast<int8_t>(operands(index)[1]) : 0) ? next
-                                                                                                              : kNone;
-    } else if (code == Wide) {
-      const Bytecode widened = code_at(index + 1);
-      const int32_t step = widened == Iinc ? static_cast<int16_t>(read_u16(operands(index + 3))) : 0;
-      return access_local(widened, read_u16(operands(index + 1)), step) ? next : kNone;
-    } else if (code == Lcmp && starts_block_[next] == 0 && is_between(code_at(next), Ifeq, Ifle) && may_fuse()) {
+    if (is_between(code, Iload, Aload3) || is_between(code, Istore, Astore3) || code == Iinc || code == Ret ||
+        code == Wide) {
+      return access_local(&attribute_.bytecode[index]) ? next : kNone;
+    }
+    if (code == Lcmp && starts_block_[next] == 0 && is_between(code_at(next), Ifeq, Ifle) && may_fuse()) {
       branch(next, Op::IfLongEqual + (code_at(next) - Ifeq), 2);
       return kNone;
-    } else if (is_between(code, Ifeq, Return) || is_between(code, Ifnull, JsrW) || code == Athrow) {
+    }
+    if (is_between(code, Ifeq, Return) || is_between(code, Ifnull, JsrW) || code == Athrow) {
       end_block(code, index);
       return kNone;
-    } else if (probes_) {
+    }
+    if (probes_) {
       probes_->surround(&attribute_.bytecode[index], [&] { operations_.translate(&attribute_.bytecode[index]); });
     } else {
       operations_.translate(&attribute_.bytecode[index]);
@@ -323,17 +316,9 @@ class Translator {
     return next;
   }
 
-  void load_local(int kind_position, uint32_t local) {
-    stack_.push({.kind = static_cast<Kind>("IJFDA"[kind_position]), .place = locals_[local]});
-  }
-
-  void store_local(uint32_t local) {
-    if (stack_.peek().subroutine != 0) subroutines_[stack_.peek().subroutine].address_locals.push_back(local);
-    stack_.store_local(locals_[local]);
-  }
-
   // Returns whether the block goes on.
-  bool access_local(Bytecode code, uint32_t local, int32_t step) {
+  bool access_local(const uint8_t* at) {
+    const auto [code, local] = local_operand(at);
     if (code == Ret) {
       uint32_t left = subroutine_;
       while (left != 0 && std::ranges::count(subroutines_[left].address_locals, local) == 0)
@@ -344,11 +329,13 @@ class Translator {
     if (code == Iinc) {
       stack_.detach(locals_[local]);
       code_.emit(Op::AddIntImmediate, {locals_[local], locals_[local]});
-      code_.append_word(static_cast<uint32_t>(step));
+      const bool is_wide = static_cast<Bytecode>(*at) == Wide;
+      code_.append_word(is_wide ? static_cast<int16_t>(read_u16(at + 4)) : static_cast<int8_t>(at[2]));
     } else if (code <= Aload) {
-      load_local(code - Iload, local);
+      stack_.push({.kind = static_cast<Kind>("IJFDA"[code - Iload]), .place = locals_[local]});
     } else {
-      store_local(local);
+      if (stack_.peek().subroutine != 0) subroutines_[stack_.peek().subroutine].address_locals.push_back(local);
+      stack_.store_local(locals_[local]);
     }
     return true;
   }
@@ -366,7 +353,7 @@ class Translator {
       case Ifnull: return branch(index, Op::IfNull, 1);
       case Ifnonnull: return branch(index, Op::IfNotNull, 1);
       case Goto:
-      case GotoW: return continue_at(branch_target(index), subroutine_, false);
+      case GotoW: return continue_at(branch_target(attribute_.bytecode, index), subroutine_, false);
       case Jsr:
       case JsrW: return call_subroutine(index);
       case Athrow: return stack_.emit(Op::Throw, 1);
@@ -390,7 +377,7 @@ class Translator {
     stack_.settle(input_count);
     stack_.emit(op, input_count);
     if (immediate) code_.append_word(static_cast<uint32_t>(*immediate));
-    const uint32_t taken = block_for(branch_target(index), subroutine_);
+    const uint32_t taken = block_for(branch_target(attribute_.bytecode, index), subroutine_);
     append_target(taken);
     successor_ = block_for(next_index(index), subroutine_);
     prefers_successor_ = true;
@@ -414,7 +401,7 @@ class Translator {
   }
 
   void call_subroutine(uint32_t index) {
-    const uint32_t entry = branch_target(index);
+    const uint32_t entry = branch_target(attribute_.bytecode, index);
     // Subroutines cannot recurse, so one that is still on the chain was left by a jump or an exception.
     uint32_t parent = subroutine_;
     for (uint32_t outer = subroutine_; outer != 0; outer = subroutines_[outer].parent) {
@@ -451,7 +438,15 @@ class Translator {
   uint32_t subroutine_ = 0;
   uint32_t successor_ = kNone;  // Where the block goes on; it takes a Goto unless that block comes next.
   bool prefers_successor_ = false;
+  bool needs_slots_ = false;
 };
+
+const RegisterCode* translate_afresh(Method& method, const CodeAttribute& attribute) {
+  LOG(Info, Interpreter, "Translating {}", qualified_name(method));
+  Translator usual(method, attribute, Numbering::ByValue);
+  const RegisterCode* code = usual.run();
+  return usual.needs_slots() ? Translator(method, attribute, Numbering::BySlot).run() : code;
+}
 
 }  // namespace
 
@@ -462,7 +457,7 @@ const RegisterCode* translate(Method& method) {
   const RegisterCode* code =
       !stored.empty()
           ? adopt_form(method, stored)
-          : Translator(method, has_bytecode ? method.holder->image->code(method.image()) : CodeAttribute{}).run();
+          : translate_afresh(method, has_bytecode ? method.holder->image->code(method.image()) : CodeAttribute{});
   if (code != nullptr && matches_method_pattern(options.PrintRegisterForm, method.holder->name(), method.name())) {
     write_output(print_register_code(method));
   }

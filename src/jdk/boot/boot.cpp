@@ -1,14 +1,13 @@
 // The order in which the VM and the OpenJDK 17 class library come up.
 #include "jdk/boot/boot.h"
 
-#include <unistd.h>
-
 #include <bit>
 
 #include "base/address_plan.h"
 #include "base/arguments.h"
 #include "base/log.h"
 #include "base/options.h"
+#include "base/process_hooks.h"
 #include "base/system.h"
 #include "compiler/compiler.h"
 #include "compiler/stored_code.h"
@@ -25,6 +24,7 @@
 #include "runtime/objects/backtrace.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/races/edges.h"
+#include "runtime/races/probing.h"
 #include "runtime/threads/threads.h"
 #include "services/management_agent.h"
 #include "services/trace/recorder.h"
@@ -32,20 +32,8 @@
 namespace dewar {
 namespace {
 
-// Other threads may be running, so no exit handler is.
-[[noreturn]] void give_up() {
-  run_abort_hook();
-  static_cast<void>(std::fflush(nullptr));
-  _exit(1);
-}
-
-[[noreturn]] void fail(std::string_view reason) {
-  write_output(format("Error occurred during initialization of VM\n{}{}", reason, reason.ends_with('\n') ? "" : "\n"));
-  give_up();
-}
-
 void succeed_or_fail(const std::expected<void, std::string>& outcome) {
-  if (!outcome) fail(outcome.error());
+  if (!outcome) fail_boot(outcome.error());
 }
 
 // As printStackTrace() would, which may not work yet.
@@ -121,7 +109,7 @@ Throws<bool> initialize_library(Thread& thread) {
 
 Throws<void> start_library(Thread& thread, bool has_snapshot) {
   if (!options.DumpSnapshot.empty()) TRY(lay_out_snapshot(thread));
-  if (!TRY(has_snapshot ? thaw_library(thread) : initialize_library(thread))) give_up();
+  if (!TRY(has_snapshot ? thaw_library(thread) : initialize_library(thread))) give_up_boot();
   if (!options.DumpSnapshot.empty()) return dump_snapshot(thread);
   jvmti::announce_start(thread);
   TRY(call(thread, known(KnownMethod::System_initPhase3), {}));
@@ -134,12 +122,12 @@ Throws<void> start_library(Thread& thread, bool has_snapshot) {
 
 // Returns whether it mapped a snapshot.
 bool set_up_memory() {
-  if (!reserve_fixed_regions()) fail("Could not reserve the address space that the VM needs below 2 GiB");
+  if (!reserve_fixed_regions()) fail_boot("Could not reserve the address space that the VM needs below 2 GiB");
   const auto snapshot = find_snapshot();
   if (snapshot) {
     snapshot->map_records();
   } else {
-    if (options.RequireSharedSpaces) fail("Unable to use the boot snapshot: " + snapshot.error());
+    if (options.RequireSharedSpaces) fail_boot("Unable to use the boot snapshot: " + snapshot.error());
     LOG(Info, Cache, "No boot snapshot is used: {}", snapshot.error());
   }
   succeed_or_fail(heap::initialize(heap_host()));
@@ -169,12 +157,12 @@ Thread& boot() {
   if (!options.DumpSnapshot.empty()) watch_system_properties();
 
   Thread* thread = attach_native_thread();
-  if (thread == nullptr) fail("Could not reserve memory for the main thread");
-  if (!open_boot_class_path(java_home())) fail(format("cannot read the module image {}/lib/modules", java_home()));
+  if (thread == nullptr) fail_boot("Could not reserve memory for the main thread");
+  if (!open_boot_class_path(java_home())) fail_boot(format("cannot read the module image {}/lib/modules", java_home()));
   if (!has_snapshot) succeed_or_fail(load_core_classes(*thread));
   succeed_or_fail(load_libjava());
   succeed_or_fail(jvmti::load_startup_agents(*thread));
-  if (!start_library(*thread, has_snapshot).ok()) fail(describe_with_causes(take_exception(*thread)));
+  if (!start_library(*thread, has_snapshot).ok()) fail_boot(describe_with_causes(take_exception(*thread)));
   return *thread;
 }
 

@@ -1,7 +1,5 @@
 #include "jdk/boot/process.h"
 
-#include <cstdlib>
-
 #include "archive/cache/cache.h"
 #include "jdk/jvmti/agents.h"
 #include "runtime/threads/threads.h"
@@ -23,8 +21,7 @@ void wind_down(Thread& thread) {
 void halt(Thread& thread, int status) {
   wind_down(thread);
   thread.become_safe();
-  if (process_hooks.exit != nullptr) process_hooks.exit(status);
-  std::exit(status);
+  exit_process(status);
 }
 
 }  // namespace dewar

@@ -79,11 +79,10 @@ Throws<void*> find_function(Thread& thread, const Method& method) {
       if (void* function = find_in_libjava(symbol.c_str())) return function;
     }
   }
+  TRY(require(thread, KnownClass::ClassLoader));
   for (const std::string& symbol : symbols) {
     Object* name = TRY(new_string(thread, symbol));
-    const Slot address =
-        TRY(call_static(thread, known(KnownClass::ClassLoader), "findNative",
-                        "(Ljava/lang/ClassLoader;Ljava/lang/String;)J", {java_loader_of(loader), name}));
+    const Slot address = TRY(call(thread, known(KnownMethod::ClassLoader_findNative), {java_loader_of(loader), name}));
     if (address.bits != 0) return pointer_to<void>(address.bits);
   }
   return nullptr;

@@ -5,7 +5,7 @@
 #include "base/format.h"
 #include "classfile/class_writer.h"
 #include "runtime/call_sites/direct_links.h"
-#include "runtime/classes/resolution.h"
+#include "runtime/classes/owners.h"
 #include "runtime/classes/vm_classes.h"
 
 namespace dewar {
@@ -162,13 +162,14 @@ Throws<DirectLink> link_concatenation(Thread& thread, const DynamicSite& site) {
   }
   Generator generator(recipe, site.signature);
   const ByteWriter file = generator.write(site.member.descriptor);
+  // It skips checks because its arguments and result are erased.
   Class* klass = TRY(define_vm_class(thread, {.loader = bootstrap_loader(),
                                               .file = file.bytes(),
                                               .source = site.from->name(),
                                               .lookup = known(KnownClass::String),
-                                              .is_strong = site.from->owner->is_permanent}));
+                                              .is_strong = site.from->owner->is_permanent,
+                                              .skips_checks = true}));
   keep_alive(site.from, klass);
-  klass->skips_checks = true;  // Its arguments and result are erased.
   TRY(generator.constants().settle(thread, klass));
   return DirectLink{&klass->methods[0]};
 }

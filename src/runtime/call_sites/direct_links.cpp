@@ -47,14 +47,7 @@ Throws<Signature> resolve_signature(Thread& thread, Class* from, std::string_vie
   return signature;
 }
 
-Class* wrapper_of(const Class* primitive) {
-  constexpr KnownClass kWrappers[] = {KnownClass::Boolean, KnownClass::Character, KnownClass::Float,
-                                      KnownClass::Double,  KnownClass::Byte,      KnownClass::Short,
-                                      KnownClass::Integer, KnownClass::Long};
-  return known(kWrappers[static_cast<size_t>(primitive->element_type) - static_cast<size_t>(BasicType::Boolean)]);
-}
-
-Throws<Class*> define_beside(Thread& thread, Class* host, Bytes file) {
+Throws<Class*> define_beside(Thread& thread, Class* host, Bytes file, bool skips_checks) {
   return define_vm_class(thread,
                          {.loader = host->loader,
                           .file = file,
@@ -62,7 +55,8 @@ Throws<Class*> define_beside(Thread& thread, Class* host, Bytes file) {
                           .protection_domain = get_reference(mirror_of(host), KnownField::Class_protectionDomain),
                           .lookup = host,
                           .is_nestmate = true,
-                          .is_strong = true});
+                          .is_strong = true,
+                          .skips_checks = skips_checks});
 }
 
 uint16_t SettledConstants::text(ClassWriter& file, std::string_view text) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/class.h"
+#include "runtime/objects/allocation.h"
 #include "runtime/threads/thread.h"
 
 namespace dewar {
@@ -37,11 +38,11 @@ inline BasicType basic_type_of(const Class* type) {
   return type->is_primitive() ? type->element_type : BasicType::Reference;
 }
 
-Class* wrapper_of(const Class* primitive);
+inline Class* wrapper_of(const Class* primitive) { return wrapper_class(primitive->element_type); }
 
 // A nestmate whose name starts with the host's, and which names the host.
 inline bool can_define_beside(const Class& host) { return !host.is_hidden && host.name().size() <= kLongestHostName; }
-Throws<Class*> define_beside(Thread& thread, Class* host, Bytes file);
+Throws<Class*> define_beside(Thread& thread, Class* host, Bytes file, bool skips_checks);
 
 // Constants that a new class must not resolve for itself. The library would ask no loader for these classes, and would
 // not intern these texts, which String.intern() can show.

@@ -228,15 +228,13 @@ class Generator {
 
 // From the library's own counter. 0 if a property asks the library for other classes than the usual ones.
 Throws<int32_t> next_lambda_number(Thread& thread) {
-  Class* library = TRY(load_class(thread, bootstrap_loader(), "java/lang/invoke/InnerClassLambdaMetafactory"));
-  TRY(initialize_class(thread, library));
-  Object* statics = mirror_of(library);
-  if (get_reference(statics, library->find_field("dumper")->offset) != nullptr ||
-      statics->field<bool>(library->find_field("disableEagerInitialization")->offset)) {
+  Object* statics = mirror_of(TRY(require(thread, KnownClass::LambdaFactory)));
+  if (get_reference(statics, KnownField::LambdaFactory_dumper) != nullptr ||
+      field_of<bool>(statics, KnownField::LambdaFactory_disableEagerInitialization)) {
     return 0;
   }
-  Object* counter = get_reference(statics, library->find_field("counter")->offset);
-  return fetch_add(counter->field<int32_t>(counter->klass()->find_field("value")->offset), 1) + 1;
+  Object* counter = get_reference(statics, KnownField::LambdaFactory_counter);
+  return fetch_add(field_of<int32_t>(counter, KnownField::AtomicInteger_value), 1) + 1;
 }
 
 // A serialisable lambda needs more methods.
@@ -268,7 +266,7 @@ Throws<DirectLink> link_lambda(Thread& thread, const DynamicSite& site) {
 
   const ByteWriter file =
       Generator(format("{}$$Lambda${}", from->name(), number), site, lambda).write(erased_descriptor);
-  Class* klass = define_beside(thread, from, file.bytes()).value_or(nullptr);
+  Class* klass = define_beside(thread, from, file.bytes(), false).value_or(nullptr);
   if (klass == nullptr || !initialize_class(thread, klass).ok()) {
     // An interface's initialiser has failed, which the library reports so.
     if (is_pending(thread, KnownClass::VirtualMachineError)) return Thrown{};

@@ -2,14 +2,13 @@
 #include <algorithm>
 
 #include "base/persistent.h"
+#include "classfile/grammar.h"
 #include "runtime/classes/class_builder.h"
 #include "runtime/classes/records.h"
 #include "runtime/objects/exceptions.h"
 
 namespace dewar {
 namespace {
-
-constexpr size_t kMaximumDimensions = 255;
 
 PERSISTENT Class* primitives[static_cast<size_t>(BasicType::Void) + 1] = {};
 PERSISTENT NearSpan<Near<Class>> array_interfaces;
@@ -72,7 +71,7 @@ Throws<Class*> array_class_of(Thread& thread, Class* component) {
   if (Class* array = load_acquire(component->array_class)) [[likely]]
     return array;
   if (component == primitive_class(BasicType::Void) ||
-      (component->is_array() && component->name().find_first_not_of('[') >= kMaximumDimensions)) {
+      (component->is_array() && component->name().find_first_not_of('[') >= kMaxArrayDimensions)) {
     return raise(thread, KnownClass::IllegalArgumentException);
   }
   const Rooted<> component_mirror(thread, mirror_of(component));

@@ -2,14 +2,14 @@
 #include "runtime/classes/boot_class_path.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <sys/stat.h>
-
-#include <algorithm>
-#include <cstdio>
 
 #include "base/arguments.h"
 #include "base/check.h"
+#include "base/files.h"
 #include "base/mutex.h"
+#include "base/text.h"
 
 namespace dewar {
 namespace {
@@ -44,8 +44,7 @@ void load_zip_library(const std::string& java_home) {
 void add_entries(std::vector<PathEntry>& list, const std::string& java_home, const std::string& module,
                  std::string_view paths) {
   while (!paths.empty()) {
-    PathEntry entry{module, std::string(paths.substr(0, paths.find(':')))};
-    paths.remove_prefix(std::min(paths.size(), entry.path.size() + 1));
+    PathEntry entry{module, std::string(take_until(paths, ':'))};
     struct stat status{};
     if (stat(entry.path.c_str(), &status) != 0) continue;
     if (!S_ISDIR(status.st_mode)) {
@@ -72,11 +71,9 @@ std::optional<FileContents> read_from_jar(void* jar, const std::string& name) {
 std::optional<FileContents> read_file(const std::string& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > INT32_MAX) return {};
-  FILE* file = std::fopen(path.c_str(), "rbe");
-  if (file == nullptr) return {};
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   FileContents contents(status.st_size);
-  contents.resize(std::fread(contents.data(), 1, contents.size(), file));
-  static_cast<void>(std::fclose(file));
+  if (!file || !read_fully_at(file.number(), 0, contents.data(), contents.size())) return {};
   return contents;
 }
 

@@ -71,7 +71,7 @@ Shape shape_of(KnownClass id, Shape inherited) {
 }
 
 bool has_finalizer(const Class& klass) {
-  const Method* method = declared_method(klass, {"finalize", "()V"});
+  const Method* method = klass.find_method("finalize", "()V");
   if (method == nullptr || method->is(kStatic) || method->is(kPrivate))
     return klass.super != nullptr && klass.super->has_finalizer;
   if (method->is(kNative) || method->is(kAbstract)) return true;

@@ -8,7 +8,9 @@
 #include "runtime/classes/access.h"
 #include "runtime/classes/linking.h"
 #include "runtime/classes/loaders.h"
+#include "runtime/classes/owners.h"
 #include "runtime/classes/resolution.h"
+#include "runtime/classes/resolve_once.h"
 #include "runtime/classes/timeline.h"
 #include "runtime/classes/wording.h"
 #include "runtime/objects/allocation.h"
@@ -18,24 +20,9 @@
 namespace dewar {
 namespace {
 
-// Gives what `state` holds, or else settles it with what `compute` gives or throws.
-template <typename Record, typename Compute>
-Throws<Record*> settle(Thread& thread, Class* from, uint32_t& state, const Compute& compute) {
-  if (const uint32_t settled = load_acquire(state); settled != 0) {
-    if (is_failure(settled)) return raise_remembered_failure(thread, settled);
-    return pointer_to<Record>(settled);
-  }
-  // Dynamic constants can refer to each other without end, and with no Java frame in between.
-  if (address_of(__builtin_frame_address(0)) < thread.true_native_limit) return raise_stack_overflow(thread);
-  Throws<Record*> computed = compute();
-  if (!computed.ok()) return remember_failure(thread, from, state);
-  return static_cast<Record*>(TRY(publish_result(thread, state, computed.take())));
-}
-
 template <typename Record>
-Record* settled_record(Class* from, uint16_t index) {
-  const uint32_t settled = load_acquire(resolution_state(from, index));
-  return is_failure(settled) ? nullptr : pointer_to<Record>(settled);
+Record* peek(Class* from, uint16_t index) {
+  return settled_record<Record>(load_acquire(resolution_state(from, index)));
 }
 
 // A MethodType for a method descriptor; a Class for a field's.
@@ -117,16 +104,24 @@ Throws<Object*> run_bootstrap(Thread& thread, Class* from, uint16_t index, const
   return TRY(call_method(thread, linker, {slots, linker->argument_count})).as<Object*>();
 }
 
+// The library wraps what a bootstrap method throws. This is for what went wrong on the way to it.
+template <typename T>
+Throws<T> failing_with_error(Thread& thread, Throws<T> outcome) {
+  if (outcome.ok() || is_pending(thread, KnownClass::Error)) return outcome;
+  const std::string message = describe_throwable(thread.pending_exception);
+  return raise_with_cause(thread, KnownClass::BootstrapMethodError, message, take_exception(thread));
+}
+
 Throws<Object*> compute_constant(Thread& thread, Class* from, uint16_t index) {
+  // Dynamic constants can refer to each other without end, and with no Java frame in between.
+  if (address_of(__builtin_frame_address(0)) < thread.true_native_limit) return raise_stack_overflow(thread);
   switch (from->image->tag(index)) {
     case ConstantTag::String: return intern(thread, from->image->indirect_text(index));
     case ConstantTag::MethodType: return method_type_of(thread, from, from->image->indirect_text(index));
     case ConstantTag::MethodHandle: return method_handle_constant(thread, from, index);
-    default: return run_bootstrap(thread, from, index, nullptr);
+    default: return failing_with_error(thread, run_bootstrap(thread, from, index, nullptr));
   }
 }
-
-Method* target_of(Object* member_name) { return field_of<Near<Method>>(member_name, KnownField::MemberName_target); }
 
 // `link` gives the adapter, and leaves any appendix in the array.
 Throws<LinkedCall*> link_call(Thread& thread, Class* from, bool has_receiver,
@@ -160,8 +155,7 @@ Throws<Class*> accessible_type(Thread& thread, Class* accessor, std::string_view
 
 Throws<Object*> method_type_of(Thread& thread, Class* accessor, std::string_view descriptor) {
   TRY(require(thread, KnownClass::MethodHandleNatives));
-  int32_t count = 0;
-  for ([[maybe_unused]] const std::string_view parameter : Parameters(descriptor)) ++count;
+  const auto count = static_cast<int32_t>(Parameters(descriptor).size());
   const Rooted<Array> parameters(thread, TRY(new_array_of(thread, known(KnownClass::Class), count)));
   size_t position = 0;
   for (const std::string_view parameter : Parameters(descriptor)) {
@@ -176,26 +170,26 @@ Throws<Object*> method_type_of(Thread& thread, Class* accessor, std::string_view
 
 Throws<Root*> resolve_constant(Thread& thread, Class* from, uint16_t index) {
   if (from->image->tag(index) == ConstantTag::Class) return &TRY(resolve_class(thread, from, index))->mirror;
-  return settle<Root>(thread, from, resolution_state(from, index), [&]() -> Throws<Root*> {
+  return resolve_once<Root>(thread, from, resolution_state(from, index), [&]() -> Throws<Root*> {
     return add_root(*from->owner, TRY(compute_constant(thread, from, index)));
   });
 }
 
 Root* peek_constant(Class* from, uint16_t index) {
-  if (from->image->tag(index) != ConstantTag::Class) return settled_record<Root>(from, index);
+  if (from->image->tag(index) != ConstantTag::Class) return peek<Root>(from, index);
   Class* klass = peek_class(from, index);
   return klass != nullptr ? &klass->mirror : nullptr;
 }
 
 Throws<LinkedCall*> link_dynamic_call(Thread& thread, Class* from, uint16_t index, uint32_t& state) {
-  return settle<LinkedCall>(thread, from, state, [&] {
-    return link_call(thread, from, false, [&](const Rooted<Array>& appendix) -> Throws<Method*> {
-      const DirectLink direct = TRY(link_directly(thread, from, index));
-      if (direct.adapter == nullptr) return target_of(TRY(run_bootstrap(thread, from, index, &appendix)));
-      set_element(appendix, 0, direct.appendix);
-      return direct.adapter;
-    });
-  });
+  const auto link = [&](const Rooted<Array>& appendix) -> Throws<Method*> {
+    const DirectLink direct = TRY(link_directly(thread, from, index));
+    if (direct.adapter == nullptr) return method_named_by(TRY(run_bootstrap(thread, from, index, &appendix)));
+    set_element(appendix, 0, direct.appendix);
+    return direct.adapter;
+  };
+  return resolve_once<LinkedCall>(thread, from, state,
+                                  [&] { return failing_with_error(thread, link_call(thread, from, false, link)); });
 }
 
 Throws<LinkedCall*> link_polymorphic_call(Thread& thread, Class* from, uint16_t index) {
@@ -205,21 +199,20 @@ Throws<LinkedCall*> link_polymorphic_call(Thread& thread, Class* from, uint16_t 
     return raise(thread, KnownClass::NoSuchMethodError,
                  quote_method(*declared->holder, member.name, member.descriptor));
   }
-  return settle<LinkedCall>(thread, from, resolution_state(from, polymorphic_state_index(from, index)), [&] {
+  return resolve_once<LinkedCall>(thread, from, resolution_state(from, polymorphic_state_index(from, index)), [&] {
     return link_call(thread, from, true, [&](const Rooted<Array>& appendix) -> Throws<Method*> {
       const Rooted<> type(thread, TRY(method_type_of(thread, from, member.descriptor)));
       Object* name = TRY(intern(thread, member.name));
-      return target_of(TRY(call(thread, known(KnownMethod::MethodHandleNatives_linkMethod),
-                                {mirror_of(from), static_cast<int32_t>(ReferenceKind::InvokeVirtual),
-                                 mirror_of(declared->holder), name, type.get(), appendix.get()}))
-                           .as<Object*>());
+      return method_named_by(TRY(call(thread, known(KnownMethod::MethodHandleNatives_linkMethod),
+                                      {mirror_of(from), static_cast<int32_t>(ReferenceKind::InvokeVirtual),
+                                       mirror_of(declared->holder), name, type.get(), appendix.get()}))
+                                 .as<Object*>());
     });
   });
 }
 
 LinkedCall* peek_polymorphic_call(Class* from, uint16_t index) {
-  return peek_method(from, index) != nullptr ? settled_record<LinkedCall>(from, polymorphic_state_index(from, index))
-                                             : nullptr;
+  return peek_method(from, index) != nullptr ? peek<LinkedCall>(from, polymorphic_state_index(from, index)) : nullptr;
 }
 
 }  // namespace dewar

@@ -157,6 +157,7 @@ class Definer {
     draft_.owner = &loader_;
     draft_.package = package_for(loader_, package);
     draft_.is_hidden = definition_.is_hidden;
+    draft_.skips_checks = definition_.skips_checks;
     draft_.is_from_image = is_from_image();
     draft_.is_from_path = is_from_path();
     draft_.is_trusted = definition_.is_trusted || loader_.is_privileged();

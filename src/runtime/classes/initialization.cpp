@@ -10,6 +10,7 @@
 #include "runtime/classes/timeline.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/objects/strings.h"
+#include "runtime/threads/java_threads.h"
 #include "runtime/threads/reserved_stack.h"
 
 namespace dewar {
@@ -78,7 +79,7 @@ Throws<void> prepare(Thread& thread, Class& klass) {
 // Step 9.
 Throws<void> run_initializer(Thread& thread, const Class& klass) {
   LOG(Info, ClassInit, "Initializing '{}'", klass.name());
-  Method* initializer = declared_method(klass, {"<clinit>", "()V"});
+  Method* initializer = klass.find_method("<clinit>", "()V");
   if (initializer != nullptr && initializer->is(kStatic)) TRY(call(thread, initializer, {}));
   return {};
 }
@@ -86,12 +87,10 @@ Throws<void> run_initializer(Thread& thread, const Class& klass) {
 // The cause of later NoClassDefFoundErrors. It has the failure's text and trace, but does not hold the failure itself,
 // which could reach any amount of the program's data.
 Throws<Object*> summarise(Thread& thread, const Rooted<>& failure) {
-  Method* get_stack_trace = known(KnownClass::Throwable)->find_method("getStackTrace");
+  Method* get_stack_trace = known(KnownMethod::Throwable_getStackTrace);
   const Rooted<> trace(thread, TRY(call_virtual(thread, get_stack_trace, {failure.get()})).as<Object*>());
   Class* type = TRY(require(thread, KnownClass::ExceptionInInitializerError));
-  Object* name = thread.java_thread != nullptr ? get_reference(thread.java_thread, KnownField::Thread_name) : nullptr;
-  const std::string text =
-      format("Exception {} [in thread \"{}\"]", describe_throwable(failure), name != nullptr ? text_of(name) : "");
+  const std::string text = format("Exception {} [in thread \"{}\"]", describe_throwable(failure), name_of(thread));
   Object* message = TRY(new_string(thread, text));
   Object* summary = TRY(construct(thread, type, "(Ljava/lang/String;)V", {message}));
   set_reference(summary, KnownField::Throwable_stackTrace, trace);

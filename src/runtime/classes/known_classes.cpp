@@ -59,4 +59,8 @@ void note_known_class(KnownClass id, Class& klass) {
   store_release(known_library.classes[static_cast<size_t>(id)], &klass);
 }
 
+Method* library_constructor(const Class& klass, std::string_view descriptor) {
+  return expect_member(klass.find_method("<init>", descriptor), klass, "<init>");
+}
+
 }  // namespace dewar

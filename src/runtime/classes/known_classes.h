@@ -19,5 +19,7 @@ std::span<const KnownFieldRow> known_field_rows();
 // KnownClass::Count if the VM does not know the bootstrap class of that name.
 KnownClass known_class_named(std::string_view name);
 void note_known_class(KnownClass id, Class& klass);
+// For one that can have no row, since others share its name. A library that lacks it is refused.
+Method* library_constructor(const Class& klass, std::string_view descriptor);
 
 }  // namespace dewar

@@ -180,7 +180,7 @@ Throws<void> check_package_access(Thread& thread, const Loader* loader, Object* 
   if (protection_domain == nullptr || loader->is_bootstrap() || !has_security_manager()) return {};
   klass = element_class_of(klass);
   if (klass->is_primitive()) return {};
-  Method* check = known(KnownClass::ClassLoader)->find_method("checkPackageAccess");
+  Method* check = known(KnownMethod::ClassLoader_checkPackageAccess);
   TRY(call(thread, check, {java_loader_of(loader), mirror_of(klass), protection_domain}));
   return {};
 }

@@ -52,9 +52,9 @@ struct Definition {
   Object* class_data = nullptr;
   bool is_hidden = false;
   bool is_nestmate = false;
-  bool is_strong = false;   // A hidden class that lives as long as its loader.
-  bool is_trusted = false;  // Its VM annotations count, whatever its loader.
-  bool is_from_module_image = false;
+  bool is_strong = false;     // A hidden class that lives as long as its loader.
+  bool is_trusted = false;    // Its VM annotations count, whatever its loader.
+  bool skips_checks = false;  // As in Class.
 };
 Throws<Class*> define_class(Thread& thread, const Definition& definition);
 

@@ -10,31 +10,11 @@
 namespace dewar {
 namespace {
 
-template <typename Record, typename Image>
-Record* find_member(const ClassImage& image, std::span<const Image> images, NearSpan<Record> records,
-                    const MemberKey& key) {
-  for (const Image& member : images) {
-    if (member.hash == key.hash && image.text(member.name_index) == key.name &&
-        image.text(member.descriptor_index) == key.descriptor) {
-      return &records[&member - images.data()];
-    }
-  }
-  return nullptr;
-}
-
-Field* declared_field(const Class& klass, const MemberKey& key) {
-  return klass.image != nullptr ? find_member(*klass.image, klass.image->fields(), klass.fields, key) : nullptr;
-}
-
 bool is_handle_class(const Class* klass) {
   return klass == known(KnownClass::MethodHandle) || klass == known(KnownClass::VarHandle);
 }
 
 }  // namespace
-
-Method* declared_method(const Class& klass, const MemberKey& key) {
-  return klass.image != nullptr ? find_member(*klass.image, klass.image->methods(), klass.methods, key) : nullptr;
-}
 
 bool declares_default_method(const Class& interface) {
   return std::ranges::any_of(interface.methods, [](const Method& method) {
@@ -44,21 +24,21 @@ bool declares_default_method(const Class& interface) {
 
 Method* inherited_method(const Class* klass, const MemberKey& key, uint16_t excluded) {
   for (; klass != nullptr; klass = klass->super) {
-    Method* method = declared_method(*klass, key);
+    Method* method = klass->find_method(key);
     if (method != nullptr && (method->access & (excluded | kStatic)) == 0) return method;
   }
   return nullptr;
 }
 
 Method* public_object_method(const MemberKey& key) {
-  Method* method = declared_method(*known(KnownClass::Object), key);
+  Method* method = known(KnownClass::Object)->find_method(key);
   return method != nullptr && method->is(kPublic) && !method->is(kStatic) ? method : nullptr;
 }
 
 InterfaceMethods maximally_specific_methods(const Class& klass, const MemberKey& key) {
   std::vector<Method*> candidates;
   for (const Class* interface : klass.all_interfaces) {
-    Method* method = declared_method(*interface, key);
+    Method* method = interface->find_method(key);
     if (method != nullptr && !method->is(kPrivate) && !method->is(kStatic)) candidates.push_back(method);
   }
   InterfaceMethods found;
@@ -82,12 +62,12 @@ Method* find_implementation(const Class& receiver, const Method& resolved) {
 Field* lookup_field(Class* in, std::string_view name, std::string_view descriptor) {
   const MemberKey key(name, descriptor);
   for (const Class* klass = in; klass != nullptr; klass = klass->super) {
-    if (Field* field = declared_field(*klass, key)) return field;
+    if (Field* field = klass->find_field(key)) return field;
     // Each interface's `all_interfaces` is in depth-first order.
     for (const Class* direct : klass->interfaces) {
-      if (Field* field = declared_field(*direct, key)) return field;
+      if (Field* field = direct->find_field(key)) return field;
       for (const Class* inherited : direct->all_interfaces) {
-        if (Field* field = declared_field(*inherited, key)) return field;
+        if (Field* field = inherited->find_field(key)) return field;
       }
     }
   }
@@ -97,7 +77,7 @@ Field* lookup_field(Class* in, std::string_view name, std::string_view descripto
 Method* lookup_method(Class* in, std::string_view name, std::string_view descriptor) {
   const MemberKey key(name, descriptor);
   for (const Class* klass = in; klass != nullptr; klass = klass->super) {
-    if (Method* method = declared_method(*klass, key)) return method;
+    if (Method* method = klass->find_method(key)) return method;
     if (klass->is(kInterface)) {
       if (Method* method = public_object_method(key)) return method;
       break;

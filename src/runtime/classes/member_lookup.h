@@ -5,17 +5,6 @@
 
 namespace dewar {
 
-struct MemberKey {
-  MemberKey(std::string_view member_name, std::string_view member_descriptor)
-      : name(member_name), descriptor(member_descriptor), hash(hash_member(name, descriptor)) {}
-  explicit MemberKey(const Method& method)
-      : name(method.name()), descriptor(method.descriptor()), hash(method.image().hash) {}
-
-  std::string_view name, descriptor;
-  uint32_t hash;
-};
-
-Method* declared_method(const Class& klass, const MemberKey& key);
 bool declares_default_method(const Class& interface);
 // The nearest instance method in the class and its superclasses that has none of the `excluded` access flags.
 Method* inherited_method(const Class* klass, const MemberKey& key, uint16_t excluded);

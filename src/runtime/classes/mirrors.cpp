@@ -33,7 +33,7 @@ Throws<Object*> new_mirror(Thread& thread, Class& klass) {
   }
 
   Object* mirror = TRY(allocate_bytes(thread, size));
-  mirror->status = mirror_class->id << Object::kClassShift;
+  mirror->status = mirror_class->fresh_status();
   field_of<Near<Class>>(mirror, KnownField::Class_record) = &klass;
   field_of<uint32_t>(mirror, KnownField::Class_objectSize) = size;
   field_of<uint32_t>(mirror, KnownField::Class_staticReferenceCount) = reference_count;

@@ -4,13 +4,12 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <unistd.h>
 
 #include <array>
-#include <cerrno>
 #include <utility>
 
 #include "base/check.h"
+#include "base/files.h"
 #include "classfile/descriptor.h"
 
 namespace dewar {
@@ -50,16 +49,7 @@ struct Image {
 
 Image* image = nullptr;
 
-bool read_at(size_t position, void* to, size_t bytes) {
-  for (size_t done = 0; done < bytes;) {
-    const ssize_t count =
-        pread(image->file, static_cast<char*>(to) + done, bytes - done, static_cast<off_t>(position + done));
-    if (count < 0 && errno == EINTR) continue;
-    if (count <= 0) return false;
-    done += count;
-  }
-  return true;
-}
+bool read_at(size_t position, void* to, size_t bytes) { return read_fully_at(image->file, position, to, bytes); }
 
 size_t position_for(std::string_view path, uint32_t seed) {
   for (const char letter : path) seed = (seed * kHashMultiplier) ^ static_cast<uint8_t>(letter);

@@ -245,8 +245,7 @@ std::string describe_module_of(const Class& klass) {
   const std::string loader = describe_loader(klass.loader);
   if (!module.is_named()) return "unnamed module of loader " + loader;
   // The version of the JDK's own modules says nothing.
-  const bool shows_version = !module.version.empty() && !module.location.starts_with("jrt:/java.") &&
-                             !module.location.starts_with("jrt:/jdk.");
+  const bool shows_version = !module.version.empty() && !module.is_of_jdk();
   return format("module {}{}{} of loader {}", module.name(), shows_version ? "@" : "",
                 shows_version ? module.version : "", loader);
 }

@@ -3,21 +3,9 @@
 
 #include "runtime/classes/loaders.h"
 #include "runtime/classes/name_table.h"
+#include "runtime/classes/owners.h"
 
 namespace dewar {
-
-// Guards every change to dictionaries, packages, modules, constraints, the hierarchy and owners' lists.
-extern Mutex class_lock;
-
-// Every Owner is one of these. It lies in its own arena.
-struct OwnerRecord : Owner {
-  struct Dependency {
-    Near<Owner> target;
-    Near<Dependency> next;
-  };
-  Near<Dependency> dependencies;  // The owners whose holders are among `roots`.
-  bool is_dead = false;           // Only while unload_classes() runs.
-};
 
 struct LoaderPart {
   Near<Loader> loader;
@@ -31,6 +19,10 @@ struct Module : LoaderPart {
 
   [[nodiscard]] std::string_view name() const { return name_text; }
   [[nodiscard]] bool is_named() const { return !name_text.empty(); }
+  // A linked image holds the program's modules too.
+  [[nodiscard]] bool is_of_jdk() const {
+    return location.starts_with("jrt:/java.") || location.starts_with("jrt:/jdk.");
+  }
 };
 
 // A run-time package: two classes are in the same one exactly if they share this record.
@@ -54,7 +46,7 @@ struct Loader : OwnerRecord {
   NameTable<Package> packages;
   NameTable<Module> modules;
   Module unnamed_module;
-  Near<Initiation> initiations;  // See timeline.h.
+  NameTable<Initiation> initiations;  // See timeline.h.
   Kind kind = Kind::Custom;
   bool has_constraints = false;
 
@@ -63,30 +55,22 @@ struct Loader : OwnerRecord {
   [[nodiscard]] bool is_privileged() const { return kind <= Kind::Platform; }
 };
 
-inline bool is_dead(const Owner* owner) { return static_cast<const OwnerRecord*>(owner)->is_dead; }
 inline bool is_reserved_name(std::string_view class_name) { return class_name.starts_with("java/"); }
-inline const Class* element_class_of(const Class* klass) {
-  while (klass->is_array()) klass = klass->component;
-  return klass;
-}
 
-// owners.cpp
+// metadata.cpp
 
-template <typename Record>
-Record* make_owner() {
-  RecordArena arena;
-  auto* owner = arena.make<Record>();
-  owner->arena = arena;
-  return owner;
-}
-// Shows the owner to the collector.
-void publish_owner(Owner& owner, Object* holder);
-void add_dependency(Owner& from, Owner& target) REQUIRES(class_lock);
 // Collects if the metadata of unloadable classes has grown enough, and fails if `image` does not fit under the limit.
 Throws<void> reserve_metadata(Thread& thread, const ClassImage& image);
 // Gives the class its id, and hands it and its image to its owner.
 void adopt_class(Class& klass) REQUIRES(class_lock);
+// Inside a pause: takes both back. Its record goes with its owner.
+void free_class(Class& klass);
+
+// hierarchy.cpp
+
 void join_hierarchy(Class& klass) REQUIRES(class_lock);
+// Inside a pause.
+void forget_dead_subtypes(Class& klass);
 
 // loaders.cpp
 

@@ -6,6 +6,7 @@
 
 #include "runtime/classes/access.h"
 #include "runtime/classes/constraints.h"
+#include "runtime/classes/resolve_once.h"
 #include "runtime/classes/versions.h"
 #include "runtime/classes/wording.h"
 #include "runtime/objects/exceptions.h"
@@ -14,27 +15,9 @@ namespace dewar {
 namespace {
 
 template <typename Record, typename Attempt>
-Throws<Record*> resolve_once(Thread& thread, Class* from, uint16_t index, const Attempt& attempt) {
-  uint32_t& state = resolution_state(from, index);
-  if (load_acquire(state) == 0) {
-    Throws<Record*> result = attempt();
-    if (result.ok()) return static_cast<Record*>(TRY(publish_result(thread, state, result.take())));
-    const Thrown thrown = remember_failure(thread, from, state);
-    // A thread that succeeded first has settled the outcome for all.
-    const uint32_t settled = load_acquire(state);
-    if (settled == 0 || is_failure(settled) || !is_pending(thread, KnownClass::LinkageError)) return thrown;
-    take_exception(thread);
-  }
-  if (!is_failure(state)) return pointer_to<Record>(state);
-  return raise_remembered_failure(thread, state,
-                                  std::is_same_v<Record, Class> ? from->image->indirect_text(index) : "");
-}
-
-template <typename Record, typename Attempt>
 Record* peek(Class* from, uint16_t index, const Attempt& attempt) {
   const uint32_t state = load_acquire(resolution_state(from, index));
-  if (state == 0) return attempt();
-  return is_failure(state) ? nullptr : pointer_to<Record>(state);
+  return state == 0 ? attempt() : settled_record<Record>(state);
 }
 
 Throws<Class*> load_accessible_class(Thread& thread, Class* from, uint16_t index) {
@@ -120,11 +103,12 @@ Throws<Method*> resolve_method(Thread& thread, Class* caller, Class* in, std::st
 }
 
 Throws<Class*> resolve_class(Thread& thread, Class* from, uint16_t index) {
-  return resolve_once<Class>(thread, from, index, [&] { return load_accessible_class(thread, from, index); });
+  const auto attempt = [&] { return load_accessible_class(thread, from, index); };
+  return resolve_once<Class>(thread, from, resolution_state(from, index), attempt, index);
 }
 
 Throws<Field*> resolve_field(Thread& thread, Class* from, uint16_t index) {
-  return resolve_once<Field>(thread, from, index, [&]() -> Throws<Field*> {
+  return resolve_once<Field>(thread, from, resolution_state(from, index), [&]() -> Throws<Field*> {
     const MemberConstant constant = from->image->member(index);
     Class* in = TRY(resolve_class(thread, from, constant.owner_index));
     return resolve_field(thread, from, in, constant.name, constant.descriptor);
@@ -132,7 +116,7 @@ Throws<Field*> resolve_field(Thread& thread, Class* from, uint16_t index) {
 }
 
 Throws<Method*> resolve_method(Thread& thread, Class* from, uint16_t index) {
-  return resolve_once<Method>(thread, from, index, [&]() -> Throws<Method*> {
+  return resolve_once<Method>(thread, from, resolution_state(from, index), [&]() -> Throws<Method*> {
     const MemberConstant constant = from->image->member(index);
     Class* in = TRY(resolve_class(thread, from, constant.owner_index));
     return resolve_method(thread, from, in, constant.name, constant.descriptor, expects_interface(from, index));

@@ -66,8 +66,6 @@ Thrown raise_remembered_failure(Thread& thread, uint32_t state, std::string_view
 Throws<void*> publish_result(Thread& thread, uint32_t& state, const void* record);
 // The word of constant `index`, whether or not `from` is linked.
 uint32_t& resolution_state(Class* from, uint16_t index);
-// `target` will live at least as long as `from`. No safepoint.
-void keep_alive(const Class* from, const Class* target);
 
 bool is_same_package(const Class* first, const Class* second);
 bool can_access_class(Class* from, Class* target);

@@ -1,4 +1,4 @@
-// A counter of events, and each loader's list of the classes that it got from others.
+// A counter of events, and each loader's table of the classes that it got from others.
 #include "runtime/classes/timeline.h"
 
 #include "base/persistent.h"
@@ -14,7 +14,8 @@ PERSISTENT Moment event_count = 1;
 struct Initiation {
   Near<Class> klass;
   Moment moment;
-  Near<Initiation> earlier;
+
+  [[nodiscard]] std::string_view name() const { return klass->name(); }
 };
 
 Moment current_moment() { return load_relaxed(event_count); }
@@ -22,16 +23,14 @@ Moment next_moment() { return fetch_add(event_count, 1) + 1; }
 
 void note_initiation(Loader& loader, Class& klass) {
   auto* added = loader.arena.make<Initiation>();
-  *added = {&klass, next_moment(), loader.initiations};
-  store_release(loader.initiations, added);
+  *added = {&klass, next_moment()};
+  loader.initiations.add(loader.arena, added);
 }
 
 Moment initiation_of(const Loader& loader, const Class& klass) {
   if (klass.loader == &loader) return klass.defined_at;
-  for (const Initiation* each = load_acquire(loader.initiations); each != nullptr; each = each->earlier) {
-    if (each->klass == &klass) return each->moment;
-  }
-  return kNever;
+  const Initiation* found = loader.initiations.find(klass.name());
+  return found != nullptr && found->klass == &klass ? found->moment : kNever;
 }
 
 }  // namespace dewar

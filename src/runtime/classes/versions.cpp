@@ -11,7 +11,6 @@
 #include "classfile/parser.h"
 #include "gc/roots.h"
 #include "runtime/classes/linking.h"
-#include "runtime/classes/member_lookup.h"
 #include "runtime/classes/records.h"
 #include "runtime/classes/resolution.h"
 #include "runtime/objects/exceptions.h"
@@ -75,7 +74,7 @@ bool has_same_relatives(const ClassImage& old, const ClassImage& image) {
 std::expected<void, Refusal> align_methods(const Class& original, const ClassImage& image) {
   std::vector<MethodImage> ordered(original.methods.size());
   for (const MethodImage& method : image.methods()) {
-    const Method* old = declared_method(original, {image.text(method.name_index), image.text(method.descriptor_index)});
+    const Method* old = original.find_method(image.text(method.name_index), image.text(method.descriptor_index));
     if (old == nullptr) return std::unexpected(Refusal::AddedMethod);
     if (old->image().access != method.access) return std::unexpected(Refusal::OtherMethodModifiers);
     ordered[old->index()] = method;
@@ -105,6 +104,8 @@ Class* build_version(Class& original, const ClassImage& image) {
   version.image = &image;
   version.answers = empty_answer_cache();
   version.first_subclass = version.next_sibling = version.next_in_owner = nullptr;
+  // Unloading mends the links of installed versions only, and may run before this one is.
+  version.implementor = version.next_in_index = nullptr;
   version.resolutions = nullptr;
   version.vtable_length = version.dependents = version.compiler_notes = 0;
   version.is_from_image = false;

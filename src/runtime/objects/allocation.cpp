@@ -59,7 +59,7 @@ Throws<Array*> new_array(Thread& thread, Class* array_class, int32_t length) {
     memory = TRY(allocate_bytes_slowly(thread, bytes));
   }
   Array* array = as_array(memory);
-  array->status = array_class->id << Object::kClassShift;
+  array->status = array_class->fresh_status();
   array->length = length;
   return array;
 }
@@ -97,7 +97,7 @@ Throws<Object*> clone_object(Thread& thread, Object* original) {
   }
   const Rooted<> source(thread, original);
   const Rooted<> copy(thread, TRY(allocate_bytes(thread, size_of(original))));
-  copy->status = klass->id << Object::kClassShift;
+  copy->status = klass->fresh_status();
   copy_object_body(copy, source);
   if (klass->has_finalizer) TRY(register_finalizer(thread, copy));
   return copy.get();
@@ -122,6 +122,8 @@ Throws<Object*> box(Thread& thread, BasicType type, Slot value) {
   std::memcpy(&field_of<char>(object, wrapper.value), &value.bits, size_t{1} << size_shift(type));
   return object;
 }
+
+Class* wrapper_class(BasicType primitive) { return known(wrapper_of(primitive).klass); }
 
 BasicType boxed_type(const Object* object) {
   if (object == nullptr) return BasicType::Reference;

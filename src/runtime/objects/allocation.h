@@ -20,7 +20,7 @@ inline Throws<Object*> allocate_bytes(Thread& thread, size_t bytes) {
 // Neither initialises the class nor checks that it is concrete. Object's constructor registers a finaliser.
 inline Throws<Object*> new_instance(Thread& thread, Class* klass) {
   Object* object = TRY(allocate_bytes(thread, klass->instance_size));
-  object->status = klass->id << Object::kClassShift;
+  object->status = klass->fresh_status();
   return object;
 }
 
@@ -40,6 +40,7 @@ Throws<void> copy_array(Thread& thread, Object* from, int32_t from_index, Object
 
 // A fresh wrapper, such as java.lang.Integer; a reference is returned as it is, and Void gives null.
 Throws<Object*> box(Thread& thread, BasicType type, Slot value);
+Class* wrapper_class(BasicType primitive);
 BasicType boxed_type(const Object* object);  // Reference if it is no wrapper.
 Slot unbox(Object* wrapper);
 

@@ -1,17 +1,16 @@
 // Making the exceptions that the VM itself throws, including when there is no stack, memory or library to do it with.
 #include "runtime/objects/exceptions.h"
 
-#include <unistd.h>
-
 #include <iterator>
 
+#include "base/log.h"
 #include "base/persistent.h"
-#include "base/system.h"
+#include "base/process_hooks.h"
 #include "gc/access.h"
 #include "gc/roots.h"
 #include "runtime/calls.h"
 #include "runtime/classes/loaders.h"
-#include "runtime/classes/modules.h"
+#include "runtime/classes/wording.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/backtrace.h"
 #include "runtime/objects/optional_allocation.h"
@@ -44,14 +43,13 @@ std::string describe(std::string_view class_name, Message message) {
 
 // For an exception that cannot be made, because the classes that it needs are not there.
 [[noreturn, gnu::cold]] void abandon_boot(Thread& thread, std::string_view class_name, Message message) {
-  std::string text = format("Error occurred during initialization of VM\n{}\n", describe(dotted(class_name), message));
+  std::string text = describe(dotted(class_name), message) + '\n';
   int remaining_frames = 64;
   walk_java_frames(thread, [&](const JavaFrame& frame) {
     text += format("\tat {}\n", describe_frame(frame));
     return --remaining_frames != 0;
   });
-  write_output(text);
-  _exit(1);
+  fail_boot(text);
 }
 
 bool is_initialized(KnownClass id) { return known(id) != nullptr && known(id)->is_initialized(); }
@@ -74,6 +72,7 @@ Throws<Class*> exception_class(Thread& thread, KnownClass type, Message message)
 constexpr std::string_view constructor_for(Message message) { return message ? "(Ljava/lang/String;)V" : "()V"; }
 
 Throws<Object*> new_throwable(Thread& thread, Class* type, Message message) {
+  LOG(Info, Exceptions, "Raised by the VM: {}", describe(external_name(*type), message));
   if (!message) return construct(thread, type, constructor_for(message));
   Object* text = TRY(new_string(thread, *message));
   return construct(thread, type, constructor_for(message), {text});
@@ -83,12 +82,6 @@ Thrown raise_new(Thread& thread, KnownClass type, Message message) {
   thread.pending_exception = nullptr;
   Class* klass = TRY(exception_class(thread, type, message));
   return raise(thread, TRY(new_throwable(thread, klass, message)));
-}
-
-// An array is in the module of its elements, and a primitive in java.base.
-std::string describe_place_of(const Class* klass) {
-  while (klass->shape == Shape::ReferenceArray) klass = klass->component;
-  return describe_module_of(klass->image != nullptr ? *klass : *known(KnownClass::Object));
 }
 
 Throws<Root*> preallocate(Thread& thread, KnownClass type) {
@@ -151,15 +144,8 @@ Thrown raise_index_out_of_bounds(Thread& thread, int32_t index, int32_t length) 
 }
 
 Thrown raise_class_cast(Thread& thread, Class* from, Class* to) {
-  const std::string from_name = external_name(*from);
-  const std::string to_name = external_name(*to);
-  const std::string from_place = describe_place_of(from);
-  const std::string to_place = describe_place_of(to);
-  const std::string places = from_place == to_place
-                                 ? format("{} and {} are in {}", from_name, to_name, to_place)
-                                 : format("{} is in {}; {} is in {}", from_name, from_place, to_name, to_place);
-  return raise(thread, KnownClass::ClassCastException, "class {} cannot be cast to class {} ({})", from_name, to_name,
-               places);
+  return raise(thread, KnownClass::ClassCastException, "class {} cannot be cast to class {} ({})", external_name(*from),
+               external_name(*to), describe_modules_of(*from, *to));
 }
 
 Thrown raise_array_store(Thread& thread, Class* value_class) {

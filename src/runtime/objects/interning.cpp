@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/persistent.h"
+#include "base/random.h"
 #include "classfile/modified_utf8.h"
 #include "gc/access.h"
 #include "gc/roots.h"
@@ -21,7 +22,7 @@ uint32_t hash_of(std::span<const Unit> units) {
 }
 
 // Similar strings have nearby hashes, which linear probing would pile up.
-size_t spread(uint32_t hash) { return hash * uint64_t{0x9e37'79b9'7f4a'7c15} >> 32; }
+size_t spread(uint32_t hash) { return hash * kGoldenMultiplier >> 32; }
 
 template <typename Unit>
 bool has_units(Object* string, std::span<const Unit> units) {

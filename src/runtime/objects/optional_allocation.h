@@ -9,7 +9,7 @@ namespace dewar {
 inline Object* try_new_object(Thread& thread, const Class* klass, size_t bytes) {
   Object* object = thread.try_allocate(bytes);
   if (object == nullptr) object = heap::allocate_slowly(thread, bytes);
-  if (object != nullptr) object->status = klass->id << Object::kClassShift;
+  if (object != nullptr) object->status = klass->fresh_status();
   return object;
 }
 

@@ -1,6 +1,4 @@
 // A frame as people read it: a StackTraceElement, or a line of a dump.
-#include <vector>
-
 #include "base/format.h"
 #include "gc/access.h"
 #include "runtime/classes/loaders.h"
@@ -8,6 +6,7 @@
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/backtrace.h"
 #include "runtime/objects/strings.h"
+#include "runtime/rooted_list.h"
 
 namespace dewar {
 namespace {
@@ -24,26 +23,6 @@ Throws<void> set_text(Thread& thread, const Rooted<>& element, KnownField field,
   set_reference(element, field, string);
   return {};
 }
-
-// Keeps the classes of frames alive, which may be another thread's and may have returned since.
-class RootedClasses {
- public:
-  RootedClasses(Thread& thread, std::span<const JavaFrame> frames) : thread_(thread), previous_(thread.rooted) {
-    for (const JavaFrame& frame : frames) {
-      const Class* holder = frame.method->holder;
-      if (!holder->owner->is_permanent) links_.push_back({mirror_of(holder), nullptr});
-    }
-    for (RootLink& link : links_) link.previous = std::exchange(thread.rooted, &link);
-  }
-  ~RootedClasses() { thread_.rooted = previous_; }
-  RootedClasses(const RootedClasses&) = delete;
-  RootedClasses& operator=(const RootedClasses&) = delete;
-
- private:
-  Thread& thread_;
-  RootLink* previous_;
-  std::vector<RootLink> links_;
-};
 
 }  // namespace
 
@@ -85,7 +64,11 @@ Throws<void> fill_stack_trace_element(Thread& thread, Object* element, const Jav
 }
 
 Throws<Array*> new_stack_trace(Thread& thread, std::span<const JavaFrame> frames) {
-  const RootedClasses classes(thread, frames);
+  // The frames may be another thread's, and may have returned since.
+  RootedList classes(thread, frames.size());
+  for (const JavaFrame& frame : frames) {
+    if (!frame.method->holder->owner->is_permanent) classes.add(mirror_of(frame.method->holder));
+  }
   Class* element_class = TRY(require(thread, KnownClass::StackTraceElement));
   const Rooted<Array> trace(thread, TRY(new_array_of(thread, element_class, static_cast<int32_t>(frames.size()))));
   for (size_t index = 0; index < frames.size(); ++index) {

@@ -2,9 +2,6 @@
 // trace. Other runs have none, and so pay nothing. See docs/races.md.
 #pragma once
 
-#include <expected>
-#include <string>
-
 #include "model/class.h"
 #include "runtime/classes/timeline.h"
 #include "runtime/threads/thread.h"
@@ -64,30 +61,12 @@ struct Probe {
 };
 
 using ProbeNumber = uint32_t;
-inline constexpr ProbeNumber kFirstProbe = 2, kProbeLimit = 1U << 24;
+// The idle probe has no effect and no method. Numbers are never reused, so it stands in once they have run out.
+inline constexpr ProbeNumber kIdleProbe = 2, kProbeLimit = 1U << 24;
 
 inline constinit Probe* probe_table = nullptr;
+inline constinit ProbeNumber next_probe = kIdleProbe + 1;
+inline bool has_run_out_of_probes() { return load_relaxed(next_probe) > kProbeLimit; }
 ProbeNumber add_probe(const Probe& probe);
-
-// How a library class's synchronisation counts; see model/jdk17/synchronization.def.
-enum class SyncTrait : uint8_t { Plain, Muted, MutedMonitors, OrdersReferences };
-SyncTrait sync_trait_of(const Class& klass);
-ProbeEffect effect_of_entering(const Method& method);
-ProbeEffect effect_of_calling(std::string_view class_name, std::string_view method_name);
-ProbeEffect effect_before_call(const Method& caller, std::string_view callee_name);
-
-// Whether the class is the program's own: not the JDK's, unless its module is the one that was started.
-bool is_programs_own(const Class& klass);
-
-// Settles the effect, if that needs no loading. No safepoint.
-ProbeEffect peek_effect(Probe& probe);
-Throws<void> resolve_probe(Thread& thread, Probe& probe);
-
-// Does what the probe stands for; but nothing for the trace. `context` is the activation's, as in races/contexts.h, and
-// `offset` counts bytes. No safepoint.
-void run_probe(Thread& thread, ProbeNumber number, uintptr_t context, Object* object, int64_t offset);
-
-// Before any Java code runs. The error is the text to print.
-std::expected<void, std::string> begin_probing();
 
 }  // namespace dewar

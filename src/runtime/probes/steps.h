@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/frames.h"
-#include "runtime/probes/probe.h"
+#include "runtime/probes/library_rules.h"
 
 namespace dewar::trace {
 

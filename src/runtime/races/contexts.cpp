@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "base/random.h"
 #include "base/virtual_memory.h"
 
 namespace dewar::races {
@@ -25,7 +26,7 @@ alignas(64) uint32_t link_count = 0;
 Path extend(Path caller, ProbeNumber probe) {
   const auto wanted = std::bit_cast<uint64_t>(Link{caller, probe});
   const uint32_t size = load_relaxed(capacity);
-  for (auto hash = static_cast<uint32_t>((wanted * 0x9e37'79b9'7f4a'7c15) >> 40);; ++hash) {
+  for (auto hash = static_cast<uint32_t>((wanted * kGoldenMultiplier) >> 40);; ++hash) {
     const uint32_t place = size + (hash & (size - 1));
     uint64_t found = load_relaxed(links[place]);
     if (found == 0) {

@@ -5,7 +5,7 @@
 #include "gc/access.h"
 #include "gc/roots.h"
 #include "runtime/classes/loaders.h"
-#include "runtime/classes/resolution.h"
+#include "runtime/probes/library_rules.h"
 #include "runtime/races/shadow.h"
 #include "runtime/threads/monitors.h"
 
@@ -25,7 +25,7 @@ uint64_t& word_at(const Object* object, int64_t offset) {
 
 // The library starts such threads for its own ends, even in a program that has only one.
 bool is_housekeeper(const Thread& thread) {
-  return !is_library_up || thread.java_thread->klass()->name() == "jdk/internal/misc/InnocuousThread";
+  return !is_library_up || thread.java_thread->klass() == known(KnownClass::InnocuousThread);
 }
 
 bool is_initializer(const Method& method) { return method.name() == "<clinit>"; }
@@ -90,10 +90,8 @@ void library_has_started() {
   for (const KnownField name : {KnownField::System_out, KnownField::System_err}) {
     Object* stream = get_reference(mirror_of(known(KnownClass::System)), name);
     *next++ = new_global_root(stream, Strength::Weak);
-    for (const auto& [part, type] :
-         {std::pair("charOut", "Ljava/io/OutputStreamWriter;"), {"out", "Ljava/io/OutputStream;"}}) {
-      *next++ =
-          new_global_root(get_reference(stream, lookup_field(stream->klass(), part, type)->offset), Strength::Weak);
+    for (const KnownField part : {KnownField::PrintStream_charOut, KnownField::FilterOutputStream_out}) {
+      *next++ = new_global_root(get_reference(stream, part), Strength::Weak);
     }
   }
   is_library_up = true;

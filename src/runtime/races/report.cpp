@@ -46,6 +46,7 @@ void report_race(const Access& access, Stamp present, Stamp earlier) {
   Probe& probe = probe_table[access.probe];
   // It would only find the same again, and threads that fight over a cell are slow.
   store_relaxed(probe.effect, ProbeEffect::None);
+  if (has_run_out_of_probes()) return;  // Some synchronisation goes unseen.
   std::string subject;
   std::string key;
   if (const Field* field = probe.field) {

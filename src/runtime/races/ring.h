@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/atomics.h"
+#include "base/random.h"
 #include "base/sizes.h"
 #include "base/virtual_memory.h"
 
@@ -53,9 +54,8 @@ class Ring {
 
  private:
   static uint64_t header_for(uint64_t key, std::span<const uint64_t> list) {
-    constexpr uint64_t kMultiplier = 0x9e37'79b9'7f4a'7c15;
-    uint64_t sum = (key + 1) * kMultiplier;
-    for (const uint64_t word : list) sum = (sum ^ (sum >> 29) ^ word) * kMultiplier;
+    uint64_t sum = (key + 1) * kGoldenMultiplier;
+    for (const uint64_t word : list) sum = (sum ^ (sum >> 29) ^ word) * kGoldenMultiplier;
     return align_down(sum, kChunkWords) | list.size();
   }
 

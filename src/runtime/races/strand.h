@@ -8,6 +8,7 @@
 #include <array>
 #include <string>
 
+#include "base/random.h"
 #include "runtime/races/contexts.h"
 #include "runtime/races/ring.h"
 #include "runtime/threads/details.h"
@@ -82,7 +83,7 @@ struct Strand {
   [[nodiscard]] bool knows(Stamp stamp) const { return clock[stamp.lane()] >= stamp.time(); }
   [[nodiscard]] bool is_fresh(const Object* object) const { return address_of(object) - fresh_start < fresh_bytes; }
   uint64_t& covering_place(Stamp stamp) { return covering[(stamp.bits >> kCoveringShift) % kCoveringCount]; }
-  Recollection& recollection_of(Stamp stamp) { return recollections[(stamp.bits * 0x9e37'79b9'7f4a'7c15) >> 57]; }
+  Recollection& recollection_of(Stamp stamp) { return recollections[(stamp.bits * kGoldenMultiplier) >> 57]; }
   // Its time is never 0, and it seldom equals another's.
   uint64_t new_shared_epoch() {
     return Stamp::epoch_of(Stamp::kLaneLimit + lane, (2 * ++shared_count + 1) % Stamp::kTimeLimit);

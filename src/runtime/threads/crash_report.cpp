@@ -14,10 +14,10 @@
 #include "base/arguments.h"
 #include "base/files.h"
 #include "base/format.h"
+#include "base/native_symbols.h"
 #include "base/process_hooks.h"
 #include "runtime/objects/backtrace.h"
 #include "runtime/threads/java_threads.h"
-#include "runtime/threads/native_symbols.h"
 #include "runtime/upcalls.h"
 
 namespace dewar {

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "base/mutex.h"
+#include "base/system.h"
 
 namespace dewar {
 
@@ -15,7 +16,6 @@ int64_t deadline_after_milliseconds(int64_t milliseconds);
 
 // False on one processor, where whoever is waited for cannot run meanwhile.
 bool spinning_pays();
-inline void relax_processor() { __builtin_ia32_pause(); }
 
 // Spins until `done()` holds or the time is up, and says which.
 template <typename Done>
@@ -28,7 +28,7 @@ bool spin_until(int64_t nanoseconds, const Done& done) {
       relax_processor();
       if (done()) return true;
     }
-  } while (deadline_after(0) < deadline);
+  } while (monotonic_nanoseconds() < deadline);
   return false;
 }
 

@@ -10,6 +10,7 @@
 #include "gc/access.h"
 #include "gc/roots.h"
 #include "runtime/calls.h"
+#include "runtime/classes/known_classes.h"
 #include "runtime/classes/linking.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
@@ -82,7 +83,7 @@ Throws<void> construct_own_thread_object(Thread& thread, const Rooted<>& group, 
   thread.java_thread = TRY(new_instance(thread, thread_class));
   field_of<int32_t>(thread.java_thread, KnownField::Thread_priority) = kNormalPriority;
   Object* text = name.empty() ? nullptr : TRY(new_string(thread, name));
-  Method* constructor = thread_class->find_method("<init>", name.empty() ? kUnnamedConstructor : kNamedConstructor);
+  Method* constructor = library_constructor(*thread_class, name.empty() ? kUnnamedConstructor : kNamedConstructor);
   TRY(call(thread, constructor, {thread.java_thread, group.get(), text}));
   return {};
 }

@@ -23,8 +23,7 @@ namespace {
 
 constexpr int kFaults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
 
-using FaultHandler = void (*)(int, siginfo_t*, void*);
-FaultHandler host_fault_handlers[NSIG];  // Those of a program that embeds the VM.
+struct sigaction host_actions[NSIG];  // For faults: those of a program that embeds the VM.
 
 uint32_t pending_signals[NSIG];
 Event signal_arrived;
@@ -40,8 +39,10 @@ void handle_fault(int signal, siginfo_t* info, void* context) {
     }
   }
   const bool is_outside_vm = thread == nullptr || load_relaxed(thread->state) == ThreadState::Safe;
-  if (is_outside_vm && host_fault_handlers[signal] != nullptr)
-    return host_fault_handlers[signal](signal, info, context);
+  const struct sigaction& host = host_actions[signal];
+  if (is_outside_vm && host.sa_handler != SIG_DFL && host.sa_handler != SIG_IGN) {
+    return (host.sa_flags & SA_SIGINFO) != 0 ? host.sa_sigaction(signal, info, context) : host.sa_handler(signal);
+  }
   report_crash(signal, *info, context);
 }
 
@@ -106,9 +107,7 @@ void initialize_threads() {
   for (const int signal : kFaults) {
     struct sigaction previous{};
     sigaction(signal, &action, &previous);
-    if ((previous.sa_flags & SA_SIGINFO) != 0 && previous.sa_sigaction != handle_fault) {
-      host_fault_handlers[signal] = previous.sa_sigaction;
-    }
+    if (previous.sa_sigaction != handle_fault) host_actions[signal] = previous;
     sigaddset(&faults, signal);
   }
   pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);  // The threads that this one starts inherit its mask.
@@ -130,7 +129,7 @@ intptr_t register_signal_handler(int signal, intptr_t handler) {
     if (options.ReduceSignalUsage) return kSignalRefused;
     if (handler_of(signal) == SIG_IGN) return kSignalIgnored;  // As under nohup: it stays so.
   }
-  // SIG_ERR, SIG_DFL and SIG_IGN have the values of our first three constants.
+  // SIG_ERR, SIG_DFL and SIG_IGN have the values that Java uses for them.
   const sighandler_t previous =
       install(signal, handler == kSignalToJava ? queue_signal : reinterpret_cast<sighandler_t>(handler));
   return previous == queue_signal ? kSignalToJava : reinterpret_cast<intptr_t>(previous);

@@ -6,8 +6,8 @@
 
 namespace dewar {
 
-// A handler is the address of a C function, or one of these.
-inline constexpr intptr_t kSignalRefused = -1, kSignalDefault = 0, kSignalIgnored = 1, kSignalToJava = 2;
+// A handler is the address of a C function, 0 for the default action, or one of these.
+inline constexpr intptr_t kSignalRefused = -1, kSignalIgnored = 1, kSignalToJava = 2;
 
 // Returns the previous handler, or kSignalRefused if the VM or the system keeps the signal to itself.
 intptr_t register_signal_handler(int signal, intptr_t handler);

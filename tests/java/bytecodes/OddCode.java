@@ -1,3 +1,5 @@
+// String concatenation stays plain bytecode, so that these tests do not depend on method handles.
+// javac-flags: -XDstringConcat=inline
 import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;

@@ -1,15 +1,14 @@
 // The `default` and `full` modes compile them at each effort; the others would only add time.
 // modes: default full
-// dewar-flags: -Xbatch -XX:CompileThreshold=4 -XX:CompileOnly=Huge::*
+// dewar-flags: -Xbatch -XX:CompileThreshold=4 -XX:CompileOnly=Assembled::*
 import java.util.function.IntToLongFunction;
 import java.util.function.ObjIntConsumer;
-import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
 /** Methods of nearly 64 KB, each of a shape that strains another part of the compiler. Local 1 is the running value. */
-public class HugeMethods extends ClassLoader implements Opcodes {
+public class HugeMethods implements Opcodes {
     static final int LOCALS = 2000;
     static final int ARRAY = 2;
     static final int COUNTER = 3;
@@ -113,14 +112,8 @@ public class HugeMethods extends ClassLoader implements Opcodes {
     }
 
     static void exercise(String label, int count, ObjIntConsumer<MethodVisitor> piece) throws ReflectiveOperationException {
-        ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
-        writer.visit(V1_5, ACC_PUBLIC | ACC_SUPER, "Huge", null, "java/lang/Object", new String[] {"java/util/function/IntToLongFunction"});
-        MethodVisitor code = writer.visitMethod(ACC_PUBLIC, "<init>", "()V", null, null);
-        code.visitVarInsn(ALOAD, 0);
-        code.visitMethodInsn(INVOKESPECIAL, "java/lang/Object", "<init>", "()V", false);
-        code.visitInsn(RETURN);
-        code.visitMaxs(0, 0);
-        code = writer.visitMethod(ACC_PUBLIC, "applyAsLong", "(I)J", null, null);
+        Assembly assembly = new Assembly(V1_5);
+        MethodVisitor code = assembly.code;
         code.visitVarInsn(ILOAD, 1);
         code.visitIntInsn(BIPUSH, 8);
         code.visitInsn(IADD);
@@ -132,9 +125,7 @@ public class HugeMethods extends ClassLoader implements Opcodes {
         code.visitInsn(LRETURN);
         Label end = new Label();
         code.visitLabel(end);
-        code.visitMaxs(0, 0);
-        byte[] bytes = writer.toByteArray();
-        var function = (IntToLongFunction) new HugeMethods().defineClass(null, bytes, 0, bytes.length).getConstructor().newInstance();
+        IntToLongFunction function = assembly.load();
         Digest digest = new Digest(label + ", " + end.getOffset() + " bytes");
         for (int argument = 0; argument < 60; argument++) digest.add(function.applyAsLong(argument * 37));
         digest.print();

@@ -97,8 +97,7 @@ class Generator {
     code_.emit_return(basic_type_of(site_.signature.result));
     file_.add_method(kStatic, site_.member.name, site_.member.descriptor, code_, kMaxStack, kMaxLocals);
     const ByteWriter file = file_.finish(kFinal | kSynthetic);
-    Class* klass = TRY(define_beside(thread, site_.from, file.bytes()));
-    klass->skips_checks = true;  // It has no stack maps.
+    Class* klass = TRY(define_beside(thread, site_.from, file.bytes(), true));  // It has no stack maps.
     TRY(constants_.settle(thread, klass));
     return DirectLink{&klass->methods[0]};
   }
@@ -183,7 +182,7 @@ Throws<DirectLink> link_record_method(Thread& thread, const DynamicSite& site) {
   } else if (has_signature(site, "toString", {from}, known(KnownClass::String))) {
     const std::string_view names = image.indirect_text(bootstrap.argument(1));
     const size_t name_count = names.empty() ? 0 : std::ranges::count(names, ';') + 1;
-    Method* get_simple_name = known(KnownClass::Class)->find_method("getSimpleName");
+    Method* get_simple_name = known(KnownMethod::Class_getSimpleName);
     const std::string name = text_of(TRY(call(thread, get_simple_name, {mirror_of(from)})).as<Object*>());
     // The library makes a format of the names.
     if (name_count != components.size() || names.ends_with(';') || names.contains('%') || name.contains('%') ||

@@ -1,5 +1,5 @@
 // Looks addresses up in a library's full ELF symbol table, since dladdr() knows only the exported functions.
-#include "runtime/threads/native_symbols.h"
+#include "base/native_symbols.h"
 
 #include <cxxabi.h>
 #include <dlfcn.h>
@@ -12,6 +12,7 @@
 #include <span>
 
 #include "base/address_plan.h"
+#include "base/files.h"
 #include "base/format.h"
 
 namespace dewar {
@@ -42,11 +43,10 @@ std::string search_symbols(uintptr_t file, uintptr_t address) {
 }
 
 std::string find_function(const char* path, uintptr_t address) {
-  const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return {};
-  const auto size = static_cast<size_t>(lseek(descriptor, 0, SEEK_END));
-  void* file = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  close(descriptor);
+  const Descriptor descriptor(open(path, O_RDONLY | O_CLOEXEC));
+  if (!descriptor) return {};
+  const auto size = static_cast<size_t>(lseek(descriptor.number(), 0, SEEK_END));
+  void* file = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor.number(), 0);
   if (file == MAP_FAILED) return {};
   std::string function = search_symbols(address_of(file), address);
   munmap(file, size);
