@@ -10,7 +10,6 @@ namespace {
 
 constexpr uint32_t kFewestSpinTurns = 16;
 constexpr uint32_t kMostSpinTurns = 1024;
-constexpr int64_t kNapNanoseconds = 50'000;
 
 }  // namespace
 
@@ -74,7 +73,6 @@ void Monitor::enter(Thread& thread) {
     ++recursions_;
     return;
   }
-  if (try_acquire(thread)) return;
   const LockWait wait;
   if (wait.spin() == Spin::IfItPays && spin_to_acquire(thread)) return;
   ThreadDetails& details = *thread.details;
@@ -82,8 +80,7 @@ void Monitor::enter(Thread& thread) {
   ++details.blocked_count;
   const ThreadStatus status = status_of(thread);
   set_status(thread, ThreadStatus::Blocked);
-  // Outside the queue, so that the owner need not stop to wake it.
-  if (wait.spin() == Spin::Never) await(thread, details.wakeup, deadline_after(kNapNanoseconds), Spin::Never);
+  wait.back_off(thread);
   acquire_asleep(thread);
   set_status(thread, status);
   details.monitor = nullptr;

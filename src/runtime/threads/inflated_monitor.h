@@ -34,7 +34,7 @@ class alignas(64) Monitor {
 
   // The thin owner takes over, with `levels` entries from its lock stack.
   void claim(Thread& thread, uint32_t levels);
-  void enter(Thread& thread);
+  void enter(Thread& thread);  // After an attempt has failed.
   bool try_acquire(Thread& thread) {
     if (load_relaxed(owner) != kNoOwner || !compare_and_set(owner, kNoOwner, thread.id)) return false;
     ++thread.details->owned_monitors;

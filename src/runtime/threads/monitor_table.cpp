@@ -1,5 +1,4 @@
-// Inflation and deflation. Outside a pause monitors are only ever added, at the head of a chain, so readers need no
-// lock.
+// Inflation and deflation.
 #include "runtime/threads/monitor_table.h"
 
 #include <algorithm>
@@ -21,48 +20,25 @@ Mutex inflation_lock;
 Random inflation_hashes GUARDED_BY(inflation_lock){0x6d6f'6e69'746f'72};
 
 Monitor* first_buckets[kFewestBuckets];
-Monitor** buckets = first_buckets;
-size_t bucket_count = kFewestBuckets;
 size_t monitor_count = 0;
 
-Monitor*& bucket_of(const Object* object) { return buckets[load_relaxed(object->hash) & (bucket_count - 1)]; }
-
 void insert(Monitor& monitor) {
-  Monitor*& bucket = bucket_of(monitor.object);
+  Monitor*& bucket = monitor_buckets.of(monitor.object);
   monitor.next = bucket;
   store_release(bucket, &monitor);
 }
 
 void resize_buckets(size_t count) {
-  if (count == bucket_count) return;
-  if (buckets != first_buckets) delete[] buckets;
-  buckets = count == kFewestBuckets ? first_buckets : new Monitor*[count]();
-  bucket_count = count;
+  if (count == monitor_buckets.count) return;
+  if (monitor_buckets.chains != first_buckets) delete[] monitor_buckets.chains;
+  monitor_buckets = {count == kFewestBuckets ? first_buckets : new Monitor*[count](), count};
 }
 
-bool is_crowded() { return load_relaxed(monitor_count) > kCrowdedChainLength * bucket_count; }
+bool is_crowded() { return load_relaxed(monitor_count) > kCrowdedChainLength * monitor_buckets.count; }
 
 }  // namespace
 
-Monitor* find_monitor(Object* object) {
-  // Acquire, paired with the compare-and-set in inflate(): the monitor and the hash were stored before it.
-  if (static_cast<LockState>(load_acquire(object->status) & Object::kLockMask) != LockState::Inflated) return nullptr;
-  Monitor* monitor = load_acquire(bucket_of(object));
-  while (monitor->object != object) monitor = monitor->next;
-  return monitor;
-}
-
-[[gnu::flatten]] bool try_enter_inflated(Thread& thread, Object* object) {
-  Monitor* monitor = find_monitor(object);
-  return monitor != nullptr && monitor->try_acquire(thread);
-}
-
-[[gnu::flatten]] bool try_exit_inflated(Thread& thread, Object* object) {
-  Monitor* monitor = find_monitor(object);
-  if (monitor == nullptr || !monitor->is_owned_by(thread)) return false;
-  monitor->exit(thread);
-  return true;
-}
+constinit MonitorBuckets monitor_buckets{first_buckets, kFewestBuckets};
 
 Monitor& inflate(Object* object) {
   const Locked locked(inflation_lock);
@@ -110,14 +86,14 @@ void deflate_idle_monitors() {
   });
   LOG(Debug, Monitor, "deflated {} of {} monitors", monitor_count - kept_count, monitor_count);
   monitor_count = kept_count;
-  std::fill_n(buckets, bucket_count, nullptr);
+  std::fill_n(monitor_buckets.chains, monitor_buckets.count, nullptr);
   resize_buckets(std::max(kFewestBuckets, std::bit_ceil(kept_count)));
   while (kept != nullptr) insert(*std::exchange(kept, kept->next));
 }
 
 void for_each_monitor(FunctionRef<void(Monitor&)> visit) {
   if (monitor_count == 0) return;
-  for (Monitor* monitor : std::span(buckets, bucket_count)) {
+  for (Monitor* monitor : std::span(monitor_buckets.chains, monitor_buckets.count)) {
     while (monitor != nullptr) visit(*std::exchange(monitor, monitor->next));
   }
 }

@@ -5,13 +5,25 @@
 
 namespace dewar {
 
-// Null unless the lock is Inflated. Takes no lock. A monitor lasts until the caller's next safepoint, and beyond it
-// while it is owned or is some thread's ThreadDetails::monitor.
-Monitor* find_monitor(Object* object);
-// The common cases of a lock that is Inflated; false in any other. No safepoint. Compiled code calls them with all its
-// registers in use.
-[[clang::preserve_all]] bool try_enter_inflated(Thread& thread, Object* object);
-[[clang::preserve_all]] bool try_exit_inflated(Thread& thread, Object* object);
+// Readers need no lock: outside a pause, monitors are only ever added, at the head of a chain.
+struct MonitorBuckets {
+  Monitor** chains;
+  size_t count;  // A power of two.
+
+  [[nodiscard]] Monitor*& of(const Object* object) const { return chains[load_relaxed(object->hash) & (count - 1)]; }
+};
+extern constinit MonitorBuckets monitor_buckets;
+
+// Null unless the lock is Inflated. A monitor lasts until the caller's next safepoint, and beyond it while it is owned
+// or is some thread's ThreadDetails::monitor.
+inline Monitor* find_monitor(Object* object) {
+  // Acquire, paired with the compare-and-set in inflate(): the monitor and the hash were stored before it.
+  if (static_cast<LockState>(load_acquire(object->status) & Object::kLockMask) != LockState::Inflated) return nullptr;
+  Monitor* monitor = load_acquire(monitor_buckets.of(object));
+  while (monitor->object != object) monitor = monitor->next;
+  return monitor;
+}
+
 // The object's monitor, made if need be; a Thin lock's gets Monitor::kThinOwner. No safepoint. So that it is not
 // Biased, the object has a hash already, or the caller holds its thin lock.
 Monitor& inflate(Object* object);

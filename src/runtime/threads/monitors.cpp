@@ -45,7 +45,6 @@ Monitor* find_owned_monitor(Thread& thread, Object* object) {
 }
 
 bool spin_for_thin_lock(Thread& thread, Object* object) {
-  if (change_lock_state(object, LockState::Unlocked, LockState::Thin)) return true;
   const LockWait wait;
   if (wait.spin() == Spin::Never) return false;
   bool locked = false;
@@ -56,7 +55,7 @@ bool spin_for_thin_lock(Thread& thread, Object* object) {
   return locked;
 }
 
-// What the fast path would have done, had it not left the choice of a bias to this one.
+// What the fast path would have done, had it had room and not left the choice of a bias to this one.
 bool try_enter_thin(Thread& thread, Object* object) {
   if (thread.lock_count == Thread::kLockStackCapacity ||
       (thread.lock_stack[thread.lock_count] != object &&
@@ -82,6 +81,17 @@ Throws<void> notify(Thread& thread, Object* object, bool all) {
 
 }  // namespace
 
+[[gnu::flatten]] bool try_enter_inflated(Thread& thread, Object* object) {
+  Monitor* monitor = find_monitor(object);
+  return monitor != nullptr && monitor->try_acquire(thread);
+}
+
+[[gnu::flatten]] bool try_exit_inflated(Thread& thread, Object* object) {
+  Monitor* monitor = find_owned_monitor(thread, object);
+  if (monitor != nullptr) monitor->exit(thread);
+  return monitor != nullptr;
+}
+
 void enter_monitor_slowly(Thread& thread, Object* object) {
   if (Monitor* monitor = find_monitor(object)) {
     if (load_relaxed(monitor->owner) == Monitor::kThinOwner && stacked_levels(thread, object) != 0) {
@@ -95,7 +105,10 @@ void enter_monitor_slowly(Thread& thread, Object* object) {
   make_room_for_monitor(thread);
   object = rooted;
   // The outermost lock gives up its place: it is the least likely to be taken again soon.
-  if (thread.lock_count == Thread::kLockStackCapacity) claim_monitor(thread, thread.lock_stack[1]);
+  if (thread.lock_count == Thread::kLockStackCapacity) {
+    claim_monitor(thread, thread.lock_stack[1]);
+    if (try_enter_thin(thread, object)) return;
+  }
 
   if (thread.lock_stack[thread.lock_count] != object) {
     if (stacked_levels(thread, object) != 0) return claim_monitor(thread, object).enter(thread);

@@ -14,7 +14,13 @@
 
 namespace dewar {
 
-void enter_monitor_slowly(Thread& thread, Object* object);  // Never throws.
+// The common cases of a lock that is Inflated; false in any other. No safepoint. Compiled code calls them with all its
+// registers in use.
+[[clang::preserve_all]] bool try_enter_inflated(Thread& thread, Object* object);
+[[clang::preserve_all]] bool try_exit_inflated(Thread& thread, Object* object);
+
+// After the thin and the inflated fast paths have both failed. Never throws.
+void enter_monitor_slowly(Thread& thread, Object* object);
 // False if the thread is not the owner. Reaches no safepoint.
 bool exit_monitor_slowly(Thread& thread, Object* object);
 
@@ -29,7 +35,7 @@ inline void enter_monitor(Thread& thread, Object* object) {
     thread.lock_count = count + 1;
     return;
   }
-  enter_monitor_slowly(thread, object);
+  if (!try_enter_inflated(thread, object)) enter_monitor_slowly(thread, object);
 }
 
 [[nodiscard]] inline bool exit_monitor(Thread& thread, Object* object) {

@@ -15,9 +15,9 @@
 namespace dewar {
 
 Object* exclusive_owner_of(Object* object) {
-  const Class* base = object != nullptr ? object->klass()->display[1].get() : nullptr;  // The one that extends Object.
-  if (base == nullptr || base->name() != "java/util/concurrent/locks/AbstractOwnableSynchronizer") return nullptr;
-  return get_reference(object, base->find_field("exclusiveOwnerThread")->offset);
+  const Class* base = known(KnownClass::OwnableSynchronizer);
+  if (base == nullptr || !is_instance(object, base)) return nullptr;
+  return get_reference(object, KnownField::OwnableSynchronizer_exclusiveOwnerThread);
 }
 
 // Semaphores and latches never have an owner, and a busy lock is often between two.
@@ -42,7 +42,8 @@ void park(Thread& thread, bool is_absolute, int64_t time) {
   }
   set_status(thread, time == 0 ? ThreadStatus::Parked : ThreadStatus::TimedParked);
   std::optional<LockWait> wait;
-  if (is_lock(get_reference(thread.java_thread, KnownField::Thread_parkBlocker))) wait.emplace();
+  if (is_lock(get_reference(thread.java_thread, KnownField::Thread_parkBlocker)))
+    wait.emplace().back_off(thread, deadline);
   await(thread, details.permit, deadline, wait ? wait->spin() : Spin::IfItPays);
   set_status(thread, ThreadStatus::Runnable);
 }

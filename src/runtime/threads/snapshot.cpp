@@ -86,6 +86,7 @@ ThreadSnapshot take_snapshot(Thread& thread, size_t most_frames) {
 }
 
 void add_locked_synchronizers(std::span<ThreadSnapshot> snapshots) {
+  if (known(KnownClass::OwnableSynchronizer) == nullptr) return;
   std::unordered_multimap<Object*, ThreadSnapshot*> by_thread;
   for (ThreadSnapshot& snapshot : snapshots) by_thread.emplace(snapshot.java_thread.get(), &snapshot);
   heap::for_each_object([&](Object* object) {

@@ -99,6 +99,11 @@ public class AllocationShapes {
     static int lockedTwice(Point point) { return point.add(1) + point.add(2); }
 
     // ir: 1 MonitorEnter
+    static int lockedAroundChecks(Point point, int[] divisors, int index) {
+        return point.add(point.add(1) / divisors[index]);
+    }
+
+    // ir: 1 MonitorEnter
     static int lockedWithin(Point point) {
         synchronized (point) {
             return point.add(1);
@@ -150,6 +155,15 @@ public class AllocationShapes {
         Warm.up("sunk", i -> escapesOnLeaving(50) + wantedAfterEscape(8));
         Warm.up("locks in a loop", i -> lockedInTurns(new int[100]));
         Warm.up("merged locks", i -> lockedTwice(points.get(1)) + lockedWithin(points.get(1)) + lockedAroundCall(points.get(1)));
+        Point checked = new Point(0);
+        int[] divisors = {-2, 0};
+        Warm.thenSurprise("merged around checks", i -> lockedAroundChecks(checked, divisors, 0), i -> {
+            try {
+                return lockedAroundChecks(checked, divisors, 1 + i % 2);
+            } finally {
+                if (Thread.holdsLock(checked)) throw new AssertionError("a failed check kept the lock");
+            }
+        });
         Warm.up("kept", i -> lockedAndShared(points.get(0)) + stored(i) + passedWithin(i) + returnedBox(i).hashCode());
     }
 }
