@@ -48,6 +48,14 @@ template <typename T>
 T fetch_add(T& place, std::type_identity_t<T> amount) {
   return __atomic_fetch_add(&place, amount, __ATOMIC_SEQ_CST);
 }
+template <typename T>
+T fetch_or(T& place, std::type_identity_t<T> bits) {
+  return __atomic_fetch_or(&place, bits, __ATOMIC_SEQ_CST);
+}
+template <typename T>
+T fetch_and(T& place, std::type_identity_t<T> bits) {
+  return __atomic_fetch_and(&place, bits, __ATOMIC_SEQ_CST);
+}
 inline void full_fence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 
 // For each turn of a loop that waits.

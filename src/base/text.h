@@ -17,6 +17,10 @@ std::string_view take_until(std::string_view& text, char separator);
 // Whether `word` is one of the items of `list`.
 bool list_contains(std::string_view list, char separator, std::string_view word);
 
+inline std::string_view without_trailing_digits(std::string_view text) {
+  return text.substr(0, text.find_last_not_of("0123456789") + 1);
+}
+
 // Decimal, or hexadecimal after 0x, with an optional k, m, g or t.
 std::optional<uint64_t> parse_size(std::string_view text);
 

@@ -1,17 +1,14 @@
-// The stages of a compilation, and what is printed about it.
+// The stages of a compilation, and what follows from its failure.
 #include "compiler/compile.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "base/log.h"
-#include "base/options.h"
 #include "base/system.h"
 #include "compiler/backend/allocation.h"
 #include "compiler/backend/machine.h"
 #include "compiler/builder/builder.h"
 #include "compiler/code/code_cache.h"
 #include "compiler/history.h"
+#include "compiler/listing.h"
 #include "compiler/passes/passes.h"
 #include "runtime/classes/versions.h"
 #include "runtime/upcalls.h"
@@ -22,57 +19,45 @@ namespace {
 // Written only while its thread is Running, and read by others only inside a pause.
 const Program* program_in_progress = nullptr;
 
-void write_perf_map(const CompiledCode& code) {
-  static const int file = [] {
-    const int opened =
-        open(format("/tmp/perf-{}.map", getpid()).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
-    if (opened < 0) LOG(Warning, Compilation, "cannot create /tmp/perf-{}.map", getpid());
-    for (size_t index = 0; opened >= 0 && index < std::size(kStubNames); ++index) {
-      const uintptr_t start = address_of_stub(static_cast<Stub>(index));
-      uintptr_t end = kStubRegion.end();
-      for (size_t other = 0; other < std::size(kStubNames); ++other) {
-        if (const uintptr_t next = address_of_stub(static_cast<Stub>(other)); next > start) end = std::min(end, next);
-      }
-      dprintf(opened, "%zx %zx stub %s\n", start, end - start, kStubNames[index]);
-    }
-    return opened;
-  }();
-  if (file < 0) return;
-  const std::string title = format("{} [{}]", title_of(*code.method, code.entry_pc), name_of(code.effort));
-  dprintf(file, "%x %x %s\n", code.start, code.code_bytes, title.c_str());
-}
-
-void report(const Method& method, uint32_t entry_pc, int64_t start, FunctionRef<std::string()> outcome) {
-  if (!options.PrintCompilation && !is_logged(LogLevel::Info, LogTag::Compilation)) return;
-  const std::string line =
-      format("{}: {}, {} us", title_of(method, entry_pc), outcome(), (monotonic_nanoseconds() - start) / 1000);
-  LOG(Info, Compilation, "{}", line);
-  if (options.PrintCompilation) write_output(format("{:7} {}\n", uptime_nanoseconds() / 1'000'000, line));
-}
-
-// Null if the program has changed meanwhile; the method is then asked for again if it stays hot.
-std::expected<CompiledCode*, std::string_view> run_stages(Thread& thread, Program& program, Method& method,
-                                                          uint32_t entry_pc) {
-  if (entry_pc == kMethodEntry && method.has(kReplaced)) return nullptr;
+// Null if the program has changed meanwhile, or the code cache is full; the method is asked for again if it stays hot.
+std::expected<CompiledCode*, std::string_view> run_stages(Thread& thread, Program& program, Artefact artefact) {
+  if (artefact.entry_pc == kMethodEntry && artefact.method->has(kReplaced)) return nullptr;
   const uint32_t redefinitions = redefinition_count();
-  Artefact artefact{.method = &method, .entry_pc = entry_pc, .effort = wanted_effort(method)};
   if (const std::string_view failure = produce(thread, program, artefact); !failure.empty()) {
     return std::unexpected(failure);
   }
   if (redefinition_count() != redefinitions) return nullptr;
   const std::expected<CompiledCode*, InstallFailure> code = install(artefact);
   if (code || code.error() == InstallFailure::Outdated) return code.value_or(nullptr);
+  if (!is_code_cache_full()) return std::unexpected("its code is too large for the code cache");
   static bool has_warned = false;
   if (!std::exchange(has_warned, true))
     LOG(Warning, Compilation, "the code cache is full: see -XX:ReservedCodeCacheSize");
-  return std::unexpected("the code cache is full");
+  return nullptr;
+}
+
+// False if it would fail again.
+bool attempt(Thread& thread, Method& method, uint32_t entry_pc, Effort effort) {
+  const int64_t start = monotonic_nanoseconds();
+  Program program(thread, method);
+  program_in_progress = &program;
+  const auto outcome = run_stages(thread, program, {.method = &method, .entry_pc = entry_pc, .effort = effort});
+  program_in_progress = nullptr;
+  const CompiledCode* code = outcome.value_or(nullptr);
+  report_compilation(method, entry_pc, start, [&] -> std::string {
+    if (!outcome) return format("not compiled, as {}", outcome.error());
+    if (code == nullptr) return is_code_cache_full() ? "no room" : "outdated";
+    return format("{}, {} + {} bytes", name_of(code->effort), code->code_bytes, code->record_bytes);
+  });
+  if (code != nullptr) {
+    show_code(*code);
+  } else if (outcome) {
+    increment(method, Count::Recompilations);
+  }
+  return outcome.has_value();
 }
 
 }  // namespace
-
-std::string title_of(const Method& method, uint32_t entry_pc) {
-  return entry_pc == kMethodEntry ? qualified_name(method) : format("{} @{}", qualified_name(method), entry_pc);
-}
 
 std::string_view produce(Thread& thread, Program& program, Artefact& artefact) {
   Method& method = *artefact.method;
@@ -90,37 +75,19 @@ std::string_view produce(Thread& thread, Program& program, Artefact& artefact) {
 }
 
 void compile(Thread& thread, Method& method, uint32_t entry_pc) {
-  const int64_t start = monotonic_nanoseconds();
-  Program program(thread, method);
-  program_in_progress = &program;
-  const auto outcome = run_stages(thread, program, method, entry_pc);
-  program_in_progress = nullptr;
-  if (!outcome) {
-    // Code that it already has stays, unless that would profile for ever.
-    const CompiledCode* present = find_code(method, entry_pc);
-    if (present != nullptr && present->effort == Effort::Profiling && wanted_effort(method) != Effort::Quick) {
-      want_effort(method, Effort::Quick);
-      compile(thread, method, entry_pc);
-    }
-    add_trait(method, kExcluded);
-    return report(method, entry_pc, start, [&] { return format("not compiled, as {}", outcome.error()); });
-  }
-  const CompiledCode* code = *outcome;
-  if (code == nullptr) {
-    increment(method, Count::Recompilations);
-    return report(method, entry_pc, start, [] { return std::string("outdated"); });
-  }
-  report(method, entry_pc, start,
-         [&] { return format("{}, {} + {} bytes", name_of(code->effort), code->code_bytes, code->record_bytes); });
-  show_code(*code);
-}
-
-void show_code(const CompiledCode& code) {
-  if (options.WritePerfMap) write_perf_map(code);
-  if (matches_method_pattern(options.PrintMachineCode, code.method->holder->name(), code.method->name())) {
-    write_output(format("--- {}\n{}", title_of(*code.method, code.entry_pc),
-                        disassemble({pointer_to<uint8_t>(code.start), code.code_bytes})));
-  }
+  const auto succeeds = [&](Effort effort) {
+    const bool result = attempt(thread, method, entry_pc, effort);
+    Arena::current().reset();
+    return result;
+  };
+  const Effort effort = wanted_effort(method);
+  if (succeeds(effort)) return;
+  // Code that it already has stays, unless that would profile for ever.
+  const CompiledCode* present = find_code(method, entry_pc);
+  const bool is_settled = present != nullptr && present->effort != Effort::Profiling;
+  const bool has_fallback = effort != Effort::Quick && (is_settled || succeeds(Effort::Quick));
+  if (entry_pc != kMethodEntry) return add_trait(method, kSkipsLoops);
+  add_trait(method, has_fallback ? kStaysQuick : kExcluded);
 }
 
 }  // namespace dewar::compiler

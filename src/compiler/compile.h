@@ -5,13 +5,9 @@
 
 namespace dewar::compiler {
 
-// On the compiler's thread, in its arena. A method that cannot be compiled is marked kExcluded.
+// On the compiler's thread, whose arena it resets. A failure leaves a Trait, so that it is not tried again.
 void compile(Thread& thread, Method& method, uint32_t entry_pc);
 // Fills in an artefact that names its method and entry. Returns why it cannot; or nothing.
 std::string_view produce(Thread& thread, Program& program, Artefact& artefact);
-
-std::string title_of(const Method& method, uint32_t entry_pc);
-// Tells the tools that options ask for of newly installed code.
-void show_code(const CompiledCode& code);
 
 }  // namespace dewar::compiler

@@ -73,7 +73,7 @@ Request next_request(Thread& thread, Queue& queue) {
 
 void serve(Thread& thread) {
   Queue& queue = the_queue();
-  Arena arena;
+  Arena arena;  // NOLINT(misc-const-correctness): it is the current one.
   while (true) {
     const Request request = next_request(thread, queue);
     const CompiledCode* existing = find_code(*request.method, request.entry_pc);
@@ -83,16 +83,16 @@ void serve(Thread& thread) {
     }
     const int64_t start = monotonic_nanoseconds();
     compile(thread, *request.method, request.entry_pc);
-    arena.reset();
     fetch_add(queue.compilations, 1);
     fetch_add(queue.nanoseconds, monotonic_nanoseconds() - start);
-    sweep_code(thread, kBytesWorthSweeping);
+    sweep_code(thread, is_code_cache_full() ? 1 : kBytesWorthSweeping);
   }
 }
 
 }  // namespace
 
 void request_compilation(Method& method, uint32_t entry_pc) {
+  if (is_code_cache_full() || (entry_pc != kMethodEntry && has_trait(method, kSkipsLoops))) return;
   Queue& queue = the_queue();
   if (!load_relaxed(queue.is_started) && !exchange(queue.is_started, true) &&
       !start_internal_thread("Compiler", kStackBytes, serve)) {

@@ -1,4 +1,4 @@
-// Starting the compiler, entering its code, and forgetting dead classes.
+// Starting the compiler, entering its code, and telling it how the program changes.
 #include "compiler/compiler.h"
 
 #include "base/format.h"
@@ -22,7 +22,6 @@ CompiledCall call_compiled = nullptr;
 std::expected<void, std::string> initialize_compiler() {
   constexpr Region kExecutable{kCodeRegion.start, compiler::kWordRegion.start - kCodeRegion.start};
   constexpr Region kData{kExecutable.end(), kCodeRegion.size - kExecutable.size};
-  static_assert(compiler::kStubRegion.size == compiler::kStubBytes);
   if (!map_memory_at(kExecutable, Access::ReadWriteExecute) || !map_memory_at(kData)) {
     return std::unexpected(format("Could not reserve the code region at {:#x}", kCodeRegion.start));
   }
@@ -42,6 +41,13 @@ Slot run_replacement(Thread& thread, uintptr_t code, InterpreterFrame& frame) {
   using Enter = Slot(__attribute__((preserve_none))*)(Thread&, uintptr_t, Slot*);
   return reinterpret_cast<Enter>(address_of_stub(Stub::RunReplacement))(thread, code, frame.registers());
 }
+
+void class_defined(Thread& thread, Class& klass) {
+  compiler::index_class(klass);
+  compiler::invalidate_for_subclass(thread, klass);
+}
+
+void call_site_changed(Thread& thread, Object* call_site) { compiler::invalidate_for_target(thread, call_site); }
 
 void discard_code_of(FunctionRef<bool(const Class&)> is_dead) {
   compiler::drop_requests(is_dead);

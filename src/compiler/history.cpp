@@ -45,11 +45,11 @@ bool has_trap(const Place& place, Trap trap) {
 }  // namespace
 
 void add_trait(Method& method, Trait trait) {
-  if (!has_trait(method, trait)) __atomic_fetch_or(&method.compiler_history, trait, __ATOMIC_RELAXED);
+  if (!has_trait(method, trait)) fetch_or(method.compiler_history, trait);
 }
 
 Effort wanted_effort(const Method& method) {
-  if (!has_trait(method, kWantsProfile)) return Effort::Quick;
+  if (!has_trait(method, kWantsProfile) || has_trait(method, kStaysQuick)) return Effort::Quick;
   return has_trait(method, kWantsFullEffort) && has_trait(method, kHasProfile) ? Effort::Full : Effort::Profiling;
 }
 
@@ -57,20 +57,19 @@ void want_effort(Method& method, Effort effort) {
   if (effort != Effort::Quick) add_trait(method, kWantsProfile);
   if (effort == Effort::Full) return add_trait(method, kWantsFullEffort);
   const uint32_t unwanted = kWantsFullEffort | (effort == Effort::Quick ? kWantsProfile : 0U);
-  __atomic_fetch_and(&method.compiler_history, ~unwanted, __ATOMIC_RELAXED);
+  fetch_and(method.compiler_history, ~unwanted);
 }
 
 uint32_t increment(Method& method, Count count) {
   const int shift = static_cast<int>(count);
   uint32_t word = load_relaxed(method.compiler_history);
-  while (((word >> shift) & 0xff) != 0xff && !compare_exchange(method.compiler_history, word, word + (1U << shift))) {
+  const uint32_t mask = 0xffU << shift;
+  while ((word & mask) != mask && !compare_exchange(method.compiler_history, word, word + (1U << shift))) {
   }
   return count_of(method, count);
 }
 
-void clear(Method& method, Count count) {
-  __atomic_fetch_and(&method.compiler_history, ~(0xffU << static_cast<int>(count)), __ATOMIC_RELAXED);
-}
+void clear(Method& method, Count count) { fetch_and(method.compiler_history, ~(0xffU << static_cast<int>(count))); }
 
 void record_trap(const Method& root, Method& method, uint32_t pc, Trap trap) {
   record_traps(method, pc, bit_of(trap));

@@ -18,6 +18,8 @@ enum Trait : uint32_t {
   kWantsProfile = 1 << 5,     // Its quick code got hot.
   kWantsFullEffort = 1 << 6,  // So did its profiling code.
   kIsInCode = 1 << 7,         // Code that this run compiled may hold its body, or call its successor.
+  kStaysQuick = 1 << 8,       // It could not be compiled with more effort.
+  kSkipsLoops = 1 << 9,       // One of its loops could not be compiled.
 };
 
 inline bool has_trait(const Method& method, Trait trait) {
@@ -29,8 +31,8 @@ void add_trait(Method& method, Trait trait);
 Effort wanted_effort(const Method& method);
 void want_effort(Method& method, Effort effort);
 
-// They saturate at 255. increment() returns the new count.
-enum class Count : uint8_t { Recompilations = 8, LoopSamples = 16, Refinements = 24 };
+// They saturate at 255, or where the word ends. increment() returns the new count.
+enum class Count : uint8_t { Recompilations = 12, LoopSamples = 20, Refinements = 28 };
 inline uint32_t count_of(const Method& method, Count count) {
   return (load_relaxed(method.compiler_history) >> static_cast<int>(count)) & 0xff;
 }

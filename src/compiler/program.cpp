@@ -187,7 +187,7 @@ Type Program::declared_type(Class* from, std::string_view descriptor) {
   if (basic_type_of(descriptor[0]) != BasicType::Reference || descriptor == "Ljava/lang/Object;") return {};
   Class* klass = find_loaded_class(from->loader, class_name_of(descriptor));
   // The verifier lets any object pass for an interface.
-  if (klass == nullptr || element_class(klass)->is(kInterface)) return {};
+  if (klass == nullptr || element_class_of(klass)->is(kInterface)) return {};
   if (journal_ != nullptr && !journal_->admit_declared_class(*from, descriptor, *klass)) return {};
   return Type::of(keep(klass));
 }

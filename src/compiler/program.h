@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "compiler/code/artefact.h"
+#include "compiler/code/handle.h"
 #include "compiler/ir/node.h"
 #include "compiler/stored/facts.h"
 #include "interpreter/site.h"
@@ -16,16 +17,6 @@
 namespace dewar::compiler {
 
 class Journal;
-
-// An object that the compilation knows. There is one for each object.
-struct Handle {
-  RootLink link;
-  Class* klass;
-  // It was reached from this class by fields that keep their value, so a root in the class's owner leaks nothing.
-  Class* keeper;
-  Root* root = nullptr;           // One that already holds it.
-  uint8_t stable_dimensions = 0;  // It is an array whose elements, once set, are constant to this depth.
-};
 
 struct KnownValue {
   int64_t bits = 0;

@@ -36,8 +36,8 @@ void start_keeping_code();
 void stop_using_stored_work();
 // Grows with what this run has learned that is not stored yet: about one for each compilation.
 size_t unsaved_code_weight();
-// In the writer, a forked process whose only thread this is. Compiles the methods that were hot or warm but had no
-// code yet, then gives the complete new bytes of each class that has something new, merged with its stored ones.
+// In the writer, a forked process whose only thread this is. Compiles the wanted methods afresh, then gives
+// the complete new bytes of each class that has something new, merged with its stored ones.
 void save_code(Thread& thread, FunctionRef<void(const Class&, Bytes)> store);
 
 }  // namespace dewar

@@ -30,6 +30,7 @@ constexpr std::string_view name_of(Trap trap) {
                                          "divide-by-zero", "speculation", "unreached",   "uninitialized",
                                          "hoisted",        "intrinsic",   "exception",   "finalizer",
                                          "monitor",        "stress",      "invalidated", "improved"};
+  static_assert(std::size(kNames) == static_cast<size_t>(Trap::Improved) + 1);
   return kNames[static_cast<size_t>(trap)];
 }
 

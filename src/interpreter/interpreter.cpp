@@ -109,6 +109,7 @@ void rebuild_frames(Thread& thread, std::span<const FrameState> frames, Resumpti
 Slot resume_rebuilt_frames(Thread& thread) { return run(handlers::resume, thread, nullptr); }
 
 int64_t find_handler(Thread& thread, Method& method, uint32_t pc) {
+  thread.poll();  // A cycle may have no branch in it.
   for (const Handler& handler : method.code->handlers()) {
     if (pc < handler.start || pc >= handler.end) continue;
     if (handler.catch_type != 0) {

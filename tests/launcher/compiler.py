@@ -121,3 +121,91 @@ def test_hot_code_is_profiled_again_as_deep_as_it_inlines(session: Session) -> N
     # The callee is too large for the first profile, and its own has seen five classes.
     if ["CallInterface" in graph for graph in full] != [True, False] or "Heat" in full[-1]:
         raise Failure("".join(full))
+
+
+def test_a_null_receiver_is_learnt_as_null(session: Session) -> None:
+    session.write(
+        "Receiver.java",
+        """public class Receiver {
+            static int size(java.util.List<String> list) { return list.size() + list.hashCode(); }
+            public static void main(String[] arguments) {
+                java.util.List<String> list = new java.util.ArrayList<>();
+                for (int i = 0; i < 20_000; i++) {
+                    try {
+                        size(i < 5000 ? list : null);
+                    } catch (NullPointerException expected) {
+                    }
+                }
+            }
+        }""",
+    )
+    session.hotspot("javac", "Receiver.java")
+    flags = ("-Xbatch", "-XX:CompileOnly=Receiver::size", "-Xlog:deoptimization=debug")
+    outcome = session.run("java", *flags, "Receiver").require_success()
+    _require(outcome, "null in Receiver.size", absent="(speculation|cast) in Receiver.size")
+
+
+def test_a_large_switch_keeps_its_frame_maps(session: Session) -> None:
+    """Its code outgrows the first buffer, which is sized by the number of nodes."""
+    labels = ", ".join(str(37 * number * number) for number in range(1000))
+    session.write(
+        "Sparse.java",
+        """public class Sparse {
+            static int unknown(int x) { return 100 / (x - 37); }
+            static int pick(int x) {
+                switch (x) {
+                    case LABELS: return unknown(x) + x;
+                    default: return 1;
+                }
+            }
+            public static void main(String[] arguments) {
+                long sum = 0;
+                for (int i = 0; i < 30_000; i++) sum += pick(37 * (2 + i % 50) * (2 + i % 50) + i % 2);
+                System.out.println(sum);
+                try {
+                    pick(37);
+                } catch (ArithmeticException thrown) {
+                    System.out.println(java.util.Arrays.toString(thrown.getStackTrace()));
+                }
+            }
+        }""".replace("LABELS", labels),
+    )
+    session.hotspot("javac", "Sparse.java")
+    session.same("java", "-Xbatch", "Sparse")
+    session.same("java", "-Xbatch", "-XX:-Inline", "Sparse")
+
+
+def test_compilation_resumes_when_a_full_code_cache_has_room_again(session: Session) -> None:
+    steps = "".join(f"x = x * {2 * number + 3} ^ x >>> {1 + number % 30};" for number in range(1500))
+    session.write(
+        "Crowd.java",
+        """import java.util.*;
+        import java.util.function.IntUnaryOperator;
+        public class Crowd extends ClassLoader {
+            public static class Large implements IntUnaryOperator {
+                public int applyAsInt(int x) { STEPS return x; }
+            }
+            static int late(int x) { return x * 3 + 1; }
+            static void fillAndCall() throws Exception {
+                byte[] file = Crowd.class.getResourceAsStream("Crowd$Large.class").readAllBytes();
+                List<IntUnaryOperator> all = new ArrayList<>();
+                for (int i = 0; i < 100; i++) {
+                    Class<?> copy = new Crowd().defineClass(null, file, 0, file.length);
+                    all.add((IntUnaryOperator) copy.getConstructor().newInstance());
+                    for (int x = 0; x < 20; x++) all.get(i).applyAsInt(x);
+                }
+                for (int x = 0; x < 100; x++) late(x);
+                java.lang.ref.Reference.reachabilityFence(all);
+            }
+            public static void main(String[] arguments) throws Exception {
+                fillAndCall();
+                System.gc();
+                System.out.println("unloaded");
+                for (int x = 0; x < 100; x++) late(x);
+            }
+        }""".replace("STEPS", steps),
+    )
+    session.hotspot("javac", "Crowd.java")
+    flags = ("-Xbatch", "-XX:ReservedCodeCacheSize=1m", "-XX:CompileThreshold=10", "-XX:+PrintCompilation")
+    outcome = session.run("java", *flags, "-XX:CompileOnly=Crowd::late,*Large::apply*", "Crowd").require_success()
+    _require(outcome, "the code cache is full", r"^unloaded\n.* Crowd\.late\(I\)I: quick")

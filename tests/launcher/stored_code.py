@@ -286,6 +286,17 @@ def test_code_is_refused_when_a_class_has_changed(session: Session) -> None:
         _require_line(runs.log("App", path="app.jar"), "App.work", "stored quick code installed")
 
 
+def test_code_is_stored_again_after_any_number_of_edits(session: Session) -> None:
+    files = class_files()
+    with Runs(session) as runs:
+        java = (str(runs.jdk.tool("java")), "-Xbatch", "-cp", "app.jar", "App")
+        for edit in range(15):
+            renamed = files["Callee.class"].replace(b"App.java", b"App.ja%02d" % edit)
+            write_jar(runs.directory / "app.jar", {**files, "Callee.class": renamed})
+            runs.run("dewar", "cache", "warm", *java).require_success()
+        _require_line(runs.log("App", path="app.jar"), "App.work", "stored quick code installed")
+
+
 def test_a_subclass_appears(session: Session) -> None:
     with Runs(session) as runs:
         runs.log("Hierarchy", "never")

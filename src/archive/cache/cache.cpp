@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "archive/build_identity.h"
 #include "archive/cache/class_note.h"
 #include "archive/cache/folder.h"
 #include "archive/cache/saving.h"

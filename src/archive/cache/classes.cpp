@@ -57,6 +57,7 @@ const ClassImage* image_in(Bytes value) {
   return value.size() > sizeof(ImageEntry) ? &entry_in<ClassImage>(value.subspan(sizeof(ImageEntry))) : nullptr;
 }
 
+// std::ranges::equal does not become memcmp here, and this reads every class file of a warm run.
 bool are_equal(Bytes first, Bytes second) {
   return first.size() == second.size() && std::memcmp(first.data(), second.data(), first.size()) == 0;
 }

@@ -49,7 +49,7 @@ size_t count_that_fits(std::span<const NewEntry> entries, size_t most_bytes) {
 
 }  // namespace
 
-EntryFile::EntryFile(const std::expected<TrustedFile, int>& file, const std::optional<Digest>& build) {
+EntryFile::EntryFile(const std::expected<OpenFile, int>& file, const std::optional<Digest>& build) {
   EntryFileHeader header;
   if (!file) {
     if (file.error() != ENOENT) state_ = file.error() == EPERM ? FileState::Untrusted : FileState::Unreadable;

@@ -5,8 +5,9 @@
 #include <span>
 #include <string>
 
-#include "archive/cache/location.h"
 #include "archive/cache/mapping.h"
+#include "archive/location.h"
+#include "base/digest.h"
 
 namespace dewar {
 
@@ -60,7 +61,7 @@ class EntryFile {
 
   EntryFile() = default;
   // Unless it is Usable, it has no entries. With no `build`, the file of any build is.
-  EntryFile(const std::expected<TrustedFile, int>& file, const std::optional<Digest>& build);
+  EntryFile(const std::expected<OpenFile, int>& file, const std::optional<Digest>& build);
 
   [[nodiscard]] FileState state() const { return state_; }
   [[nodiscard]] const EntryFileHeader& header() const { return header_; }

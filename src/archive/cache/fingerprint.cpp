@@ -5,6 +5,7 @@
 
 #include "archive/cache/class_note.h"
 #include "base/options.h"
+#include "base/text.h"
 #include "compiler/stored_code.h"
 #include "runtime/classes/records.h"
 
@@ -29,7 +30,7 @@ bool has_other_use(const ClassImage& image, uint16_t text_index) {
 // number. Returns false, having added nothing, for any other class.
 bool add_file_without_number(Digester& digester, const ClassImage& image) {
   const std::string_view name = image.name();
-  const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+  const std::string_view stem = without_trailing_digits(name);
   if (stem.size() == name.size()) return false;
   const std::string_view file(reinterpret_cast<const char*>(image.file().data()), image.file_size);
   const size_t start = name.data() - file.data();

@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "archive/cache/location.h"
+#include "archive/location.h"
 
 namespace dewar {
 namespace {

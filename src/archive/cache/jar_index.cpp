@@ -47,7 +47,7 @@ Record record_at(std::string_view bytes) {
 }
 
 // Empty if the file does not reach so far.
-std::string read_range(const TrustedFile& jar, uint64_t position, uint64_t size) {
+std::string read_range(const OpenFile& jar, uint64_t position, uint64_t size) {
   if (position > jar.size || size > jar.size - position) return {};
   std::string bytes(size, '\0');
   return read_fully_at(jar.descriptor.number(), position, bytes.data(), size) ? bytes : std::string();
@@ -58,7 +58,7 @@ struct Directory {
   uint64_t origin = 0;  // What its offsets count from. A launch script may come before.
 };
 
-Directory read_directory(const TrustedFile& jar, uint64_t start, uint64_t end) {
+Directory read_directory(const OpenFile& jar, uint64_t start, uint64_t end) {
   const uint64_t tail_start = end - std::min<uint64_t>(end - start, sizeof(End64) + sizeof(End) + UINT16_MAX);
   const std::string tail = read_range(jar, tail_start, end - tail_start);
   size_t at = tail.size() >= sizeof(End) ? tail.rfind(End::kSignature, tail.size() - sizeof(End)) : std::string::npos;
@@ -75,7 +75,7 @@ Directory read_directory(const TrustedFile& jar, uint64_t start, uint64_t end) {
   return read(record_at<End64>(view.substr(at)));
 }
 
-std::optional<uint64_t> data_position(const TrustedFile& jar, const JarEntry& entry) {
+std::optional<uint64_t> data_position(const OpenFile& jar, const JarEntry& entry) {
   const std::string bytes = read_range(jar, entry.header_position, sizeof(LocalHeader));
   if (bytes.empty()) return {};
   const auto header = record_at<LocalHeader>(bytes);
@@ -90,12 +90,12 @@ constexpr auto kKey = &std::pair<uint64_t, JarEntry>::first;
 
 }  // namespace
 
-JarIndex::JarIndex(const TrustedFile& jar) {
+JarIndex::JarIndex(const OpenFile& jar) {
   add_entries(jar, 0, jar.size, false);
   std::ranges::sort(entries_, {}, kKey);
 }
 
-void JarIndex::add_entries(const TrustedFile& jar, uint64_t start, uint64_t end, bool is_nested) {
+void JarIndex::add_entries(const OpenFile& jar, uint64_t start, uint64_t end, bool is_nested) {
   const Directory directory = read_directory(jar, start, end);
   for (std::string_view rest = directory.bytes; rest.size() >= sizeof(CentralHeader);) {
     const auto header = record_at<CentralHeader>(rest);
@@ -119,7 +119,7 @@ std::vector<JarEntry> JarIndex::candidates(std::string_view name, size_t size) c
   return found;
 }
 
-std::optional<std::vector<uint8_t>> read_stored_bytes(const TrustedFile& jar, const JarEntry& entry) {
+std::optional<std::vector<uint8_t>> read_stored_bytes(const OpenFile& jar, const JarEntry& entry) {
   const auto position = data_position(jar, entry);
   const std::string bytes = position ? read_range(jar, *position, entry.stored_size) : std::string();
   if (bytes.empty()) return {};

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "archive/cache/location.h"
+#include "archive/location.h"
 
 namespace dewar {
 
@@ -17,17 +17,17 @@ struct JarEntry {
 class JarIndex {
  public:
   // It includes the jars that lie uncompressed inside this one.
-  explicit JarIndex(const TrustedFile& jar);
+  explicit JarIndex(const OpenFile& jar);
 
   // Those of that size and last name, in any folder: a jar may have versions of a class, or keep them under a prefix.
   [[nodiscard]] std::vector<JarEntry> candidates(std::string_view name, size_t size) const;
 
  private:
-  void add_entries(const TrustedFile& jar, uint64_t start, uint64_t end, bool is_nested);
+  void add_entries(const OpenFile& jar, uint64_t start, uint64_t end, bool is_nested);
 
   std::vector<std::pair<uint64_t, JarEntry>> entries_;  // Sorted by key.
 };
 
-std::optional<std::vector<uint8_t>> read_stored_bytes(const TrustedFile& jar, const JarEntry& entry);
+std::optional<std::vector<uint8_t>> read_stored_bytes(const OpenFile& jar, const JarEntry& entry);
 
 }  // namespace dewar

@@ -42,13 +42,13 @@ std::optional<std::string> path_in(std::string_view source) {
   return without_escapes(source);
 }
 
-bool holds(const TrustedFile& file, Bytes wanted) {
+bool holds(const OpenFile& file, Bytes wanted) {
   std::vector<uint8_t> found(wanted.size());
   return file.size == wanted.size() && read_fully_at(file.descriptor.number(), 0, found.data(), found.size()) &&
          std::ranges::equal(found, wanted);
 }
 
-Provenance search_jar(const std::string& path, const TrustedFile& jar, const std::string& name, Bytes wanted) {
+Provenance search_jar(const std::string& path, const OpenFile& jar, const std::string& name, Bytes wanted) {
   static Mutex lock;
   static auto& indices = *new std::map<std::string, JarIndex>;
   const Locked locked(lock);

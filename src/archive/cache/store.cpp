@@ -18,7 +18,7 @@ constexpr uint16_t kLongestIdleness = 24;
 
 }  // namespace
 
-void Store::Layer::open(const std::expected<TrustedFile, int>& opened, const Digest& build) {
+void Store::Layer::open(const std::expected<OpenFile, int>& opened, const Digest& build) {
   file = EntryFile(opened, build);
   turns.resize(file.slots().size());
 }

@@ -41,7 +41,7 @@ class Store {
   struct Layer {
     static constexpr uint32_t kUnread = 0, kDamaged = UINT32_MAX;
 
-    void open(const std::expected<TrustedFile, int>& opened, const Digest& build);
+    void open(const std::expected<OpenFile, int>& opened, const Digest& build);
     std::optional<EntryFile::Value> find(const EntryKey& key);
 
     EntryFile file;

@@ -14,7 +14,7 @@
 #include <cerrno>
 #include <csignal>
 
-#include "archive/cache/location.h"
+#include "archive/location.h"
 #include "base/log.h"
 #include "base/mutex.h"
 #include "base/sizes.h"

@@ -14,7 +14,7 @@
 #include <xxhash.h>
 
 #include "archive/cache/cache.h"
-#include "archive/cache/location.h"
+#include "archive/location.h"
 #include "archive/sparse_mapping.h"
 #include "base/persistent.h"
 #include "base/text.h"

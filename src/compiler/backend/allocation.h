@@ -1,8 +1,8 @@
 // Where every value is at every node: the register allocator's result.
 #pragma once
 
+#include "compiler/backend/registers.h"
 #include "compiler/ir/graph.h"
-#include "compiler/x64/registers.h"
 
 namespace dewar::compiler {
 

@@ -9,6 +9,7 @@
 
 #include "compiler/backend/allocation.h"
 #include "compiler/backend/liveness.h"
+#include "compiler/backend/machine.h"
 #include "compiler/backend/slots.h"
 
 namespace dewar::compiler {
@@ -36,22 +37,6 @@ RegisterSet registers_for(const Node* value) {
 Location find_in(const Assignment& assignment, const Node* value) {
   const auto* found = std::ranges::find(assignment, value);
   return found == assignment.end() ? kHome : static_cast<Location>(found - assignment.begin());
-}
-
-// Whether the code for the node can take this input from its home.
-bool is_loose(const Node& node, size_t position) {
-  if (node.is_vector()) return position == 1 && node.op >= Opcode::ShiftLeft && node.op <= Opcode::RotateLeft;
-  switch (node.op) {
-    case Opcode::Store: return position == 0 && node.inputs[0]->is(Opcode::Constant);
-    case Opcode::NewArray: return node.inputs[position]->is_constant();
-    case Opcode::KeepAlive:
-    case Opcode::MonitorEnter:
-    case Opcode::MonitorExit:
-    case Opcode::Return: return true;
-    default: break;
-  }
-  if (node.does(kTests) && node.predicate >= Predicate::Subtype) return position < 2;
-  return position == 1 && node.does(kLooseSecond);
 }
 
 class Allocator {
@@ -438,7 +423,7 @@ class Allocator {
       const Location merged = phi != nullptr ? at(phi).hint : kHome;
       const Location first = placed.operands.empty() ? kHome : placed.operands[node->is(Opcode::Select) ? 3 : 0];
       const Location second = node->does(kCommutes) ? placed.operands[1] : kHome;
-      const bool overwrites = node->op >= Opcode::Add && node->op <= Opcode::Negate;
+      const bool overwrites = overwrites_first_input(*node);
       const Location location = overwrites ? take_register(node, pinned, {merged, first, second, at(node).hint})
                                            : take_register(node, pinned, {merged, at(node).hint, first});
       if (phi != nullptr && merged == kHome) at(phi).hint = location;

@@ -15,6 +15,11 @@ MapWriter::MapWriter(const Allocation& allocation, Artefact& artefact)
   bytes_.push_back(0);
 }
 
+// The graph may be emitted again, into other maps.
+MapWriter::~MapWriter() {
+  for (Snapshot* frame : written_frames_) frame->map_offset = 0;
+}
+
 void MapWriter::write_number(uint64_t number) { append_number(bytes_, number); }
 
 uint32_t MapWriter::number_of(Symbol symbol) {
@@ -62,6 +67,7 @@ uint32_t MapWriter::write_frame(Snapshot& frame, const Location* locations) {
     write_number(frame.registers[position]);
     write_value(frame.values[position], locations[position]);
   }
+  if (frame.map_offset == 0) written_frames_.push_back(&frame);
   return share(start, frame.map_offset);
 }
 
@@ -88,7 +94,8 @@ uint32_t MapWriter::write_objects(std::span<Node* const> values, const Location*
   return share(start, previous_objects_);
 }
 
-uint32_t MapWriter::write(const PlacedNode& placed, bool has_landing_pad) {
+uint32_t MapWriter::write(const PlacedNode& placed, Exit exit) {
+  const bool has_landing_pad = exit == Exit::WithLandingPad;
   const Node& node = *placed.node;
   const bool has_objects = node.snapshot->method == nullptr;
   const Location* locations = placed.snapshot.data();
@@ -98,7 +105,7 @@ uint32_t MapWriter::write(const PlacedNode& placed, bool has_landing_pad) {
   ExitFlags flags{Trap::Intrinsic, Resumption::Retry, node.snapshot->has_handlers, has_landing_pad};
   if (node.is(Opcode::Guard) || node.is(Opcode::Deoptimize) || node.is(Opcode::Heat)) flags.trap = node.trap;
   if (node.is(Opcode::MonitorExit)) flags.trap = Trap::Monitor;
-  if (node.accesses_memory() && node.has(kFaultsOnNull)) flags.trap = Trap::Null;
+  if (exit == Exit::Fault && node.has(kFaultsOnNull)) flags.trap = Trap::Null;
   if (node.does(kCompletes)) flags.resumption = Resumption::Complete;
   if (node.is(Opcode::Deoptimize) && !node.inputs.empty()) flags.resumption = Resumption::Rethrow;
 

@@ -9,9 +9,13 @@ namespace dewar::compiler {
 class MapWriter {
  public:
   MapWriter(const Allocation& allocation, Artefact& artefact);
+  ~MapWriter();
+  MapWriter(const MapWriter&) = delete;
+  MapWriter& operator=(const MapWriter&) = delete;
 
+  enum class Exit : uint8_t { Plain, WithLandingPad, Fault };
   // Returns the offset of the exit's map; that of the previous one, if they are equal.
-  uint32_t write(const PlacedNode& placed, bool has_landing_pad = false);
+  uint32_t write(const PlacedNode& placed, Exit exit = Exit::Plain);
   void set_landing_pad(uint32_t map_offset, uint32_t code_offset);
 
  private:
@@ -27,6 +31,7 @@ class MapWriter {
   List<uint8_t>& bytes_;
   List<Symbol>& symbols_;
   Map<uintptr_t, uint32_t> symbol_numbers_;
+  List<Snapshot*> written_frames_;
   uint32_t previous_exit_ = 0;
   uint32_t previous_objects_ = 0;
 };

@@ -232,10 +232,11 @@ void Builder::go_to(Scope& scope, uint32_t pc, Node* exception) {
   Scope::Target& target = scope.targets[number];
   const MethodFlow::Region& region = scope.flow.region(number);
   if (!region.is_reached || region.is_handler != (exception != nullptr)) return fail("its control flow is unusual");
+  // A handler has no poll, so a cycle through one goes by way of the interpreter.
+  if (target.is_passed && region.is_handler) return deoptimize(Trap::Exception, across(scope), exception);
   if (target.is_passed && target.header == nullptr) {
     // The other entry of this cycle was never reached.
-    if (region.is_handler || program.has_trapped(scope.method, pc, Trap::Unreached))
-      return fail("its control flow is unusual");
+    if (program.has_trapped(scope.method, pc, Trap::Unreached)) return fail("its control flow is unusual");
     return deoptimize(Trap::Unreached, snapshot(scope, pc, region.live_in));
   }
   const std::span<Node*> values = make_array(region.live_in.size() + (region.is_handler ? 1 : 0), exception);

@@ -68,6 +68,8 @@ class Builder : public Editor {
   void leave(List<Edge>& edges, Node* value);
   // Continues in a block that all the edges lead to. Returns their first value.
   Node* join(std::span<const Edge> edges);
+  // Builds both ways of a fork, each of which gives a value or null, and joins them.
+  Node* choose(const Fork& ways, FunctionRef<Node*()> if_yes, FunctionRef<Node*()> if_no);
   // Gives 0 for null, and else what `build` makes.
   Node* unless_null(Node* object, FunctionRef<Node*()> build);
   void only_if(const Check& check, FunctionRef<void()> build);

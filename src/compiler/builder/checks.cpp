@@ -16,25 +16,25 @@ Check Builder::is_instance(Node* object, Class* klass, uint16_t flags) {
   return {Predicate::Instance, object, graph.record(klass), flags};
 }
 
-Node* Builder::unless_null(Node* object, FunctionRef<Node*()> build) {
+Node* Builder::choose(const Fork& ways, FunctionRef<Node*()> if_yes, FunctionRef<Node*()> if_no) {
   List<Edge> results;
-  const Fork ways = fork(!is_non_null(object));
   block = ways.yes;
-  leave(results, graph.integer(0));
+  leave(results, if_yes());
   block = ways.no;
-  leave(results, build());
+  leave(results, if_no());
   return join(results);
 }
 
+Node* Builder::unless_null(Node* object, FunctionRef<Node*()> build) {
+  return choose(fork(!is_non_null(object)), [&] { return graph.integer(0); }, build);
+}
+
 void Builder::only_if(const Check& check, FunctionRef<void()> build) {
-  List<Edge> done;
-  const Fork ways = fork(!check);
-  block = ways.no;
-  build();
-  leave(done, nullptr);
-  block = ways.yes;
-  leave(done, nullptr);
-  join(done);
+  const auto nothing = [] -> Node* { return nullptr; };
+  choose(fork(!check), nothing, [&] {
+    build();
+    return nothing();
+  });
 }
 
 void Builder::deoptimize(Trap trap, Snapshot* state, Node* exception) {

@@ -144,13 +144,9 @@ Result ask_shape(Builder& builder, const Method& /*method*/, Arguments arguments
 Result modifiers(Builder& builder, const Method& method, Arguments arguments) {
   Node* found =
       builder.load_fixed(BasicType::Int, builder.class_of_mirror(arguments[0]), offsetof(Class, modifiers), kUnaliased);
-  const Builder::Fork ways = builder.fork({Predicate::Less, found, builder.graph.integer(0)}, 0);
-  List<Edge> results;
-  builder.block = ways.no;
-  builder.leave(results, found);
-  builder.block = ways.yes;
-  builder.leave(results, builder.call_binding(method, arguments));
-  return builder.join(results);
+  return builder.choose(
+      builder.fork({Predicate::Less, found, builder.graph.integer(0)}, 0),
+      [&] { return builder.call_binding(method, arguments); }, [&] { return found; });
 }
 
 Result array_length(Builder& builder, const Method& /*method*/, Arguments arguments) {

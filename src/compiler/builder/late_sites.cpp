@@ -25,15 +25,13 @@ Node* load_string(Builder& builder, Class* from, uint16_t index) {
   Node* root = builder.append(
       builder.new_access(Opcode::Load, BasicType::Int, {words}, int64_t{index} * int64_t{sizeof(uint32_t)}));
   root->flags = kUnaliased;
-  List<Edge> strings;
-  const Builder::Fork ways = builder.fork({Predicate::Equal, root, builder.graph.integer(0)}, kFirstTime);
-  builder.block = ways.yes;
-  builder.block->is_cold = true;
-  builder.leave(strings, builder.call_routine(Routine::ResolveString, Kind::Reference,
-                                              {builder.graph.record(from), builder.graph.integer(index)}));
-  builder.block = ways.no;
-  builder.leave(strings, object_of_root(builder, root));
-  Node* string = builder.join(strings);
+  const auto resolve_it = [&] {
+    builder.block->is_cold = true;
+    return builder.call_routine(Routine::ResolveString, Kind::Reference,
+                                {builder.graph.record(from), builder.graph.integer(index)});
+  };
+  Node* string = builder.choose(builder.fork({Predicate::Equal, root, builder.graph.integer(0)}, kFirstTime),
+                                resolve_it, [&] { return object_of_root(builder, root); });
   if (!builder.is_dead()) string->type = Type::exactly(known(KnownClass::String));
   return string;
 }
@@ -102,13 +100,9 @@ Node* Builder::build_late_call(const Instruction& instruction, const LinkedSite&
     if (method.holder->image->tag(index) != ConstantTag::InvokeDynamic) require_non_null(arguments[0]);
     Node* appendix = load_fixed(BasicType::Int, site.record, offsetof(LinkedCall, appendix));
     // An adapter that takes no appendix ignores the extra argument.
-    List<Edge> appendices;
-    const Fork ways = fork({Predicate::Equal, appendix, graph.integer(0)});
-    block = ways.yes;
-    leave(appendices, graph.null());
-    block = ways.no;
-    leave(appendices, object_of_root(*this, appendix));
-    arguments.push_back(join(appendices));
+    arguments.push_back(choose(
+        fork({Predicate::Equal, appendix, graph.integer(0)}), [&] { return graph.null(); },
+        [&] { return object_of_root(*this, appendix); }));
     target = load_fixed(BasicType::Int, site.record, offsetof(LinkedCall, adapter));
   } else if (op != Op::InvokeStatic) {
     require_non_null(arguments[0]);

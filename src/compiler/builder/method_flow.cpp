@@ -93,7 +93,6 @@ void MethodFlow::find_loop(uint32_t header, std::span<const uint32_t> latches) {
   Region& head = regions_[header];
   head.is_header = true;
   head.assigned = make_array<bool>(method_.code->register_count);
-  has_loops |= !head.is_handler;
   List<bool> is_in_body(regions_.size());
   List<uint32_t> work(latches.begin(), latches.end());
   work.push_back(header);

@@ -43,8 +43,7 @@ class MethodFlow {
   bool prunes;
   bool catches;                 // Its handlers are compiled.
   bool is_irreducible = false;  // A cycle can be entered at several places.
-  bool has_loops = false;
-  uint32_t size = 0;  // The instructions that would be compiled.
+  uint32_t size = 0;            // The instructions that would be compiled.
 
  private:
   void scan(Program& program, uint32_t number);

@@ -160,18 +160,14 @@ class ProbeBuilder {
   }
 
   void unless(const Check& is_settled, FunctionRef<void()> build) {
-    List<Edge> done;
     const Block* from = builder_.block;
-    const Builder::Fork ways = builder_.fork(is_settled, 1 - kUnsettled);
-    builder_.block = ways.no;
-    if (!builder_.is_dead()) {
-      builder_.block->is_cold |= ways.no != from;
+    const auto nothing = [] -> Node* { return nullptr; };
+    builder_.choose(builder_.fork(is_settled, 1 - kUnsettled), nothing, [&] {
+      if (builder_.is_dead()) return nothing();
+      builder_.block->is_cold |= builder_.block != from;
       build();
-    }
-    builder_.leave(done, nullptr);
-    builder_.block = ways.yes;
-    builder_.leave(done, nullptr);
-    builder_.join(done);
+      return nothing();
+    });
   }
 
   Builder& builder_;

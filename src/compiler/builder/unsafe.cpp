@@ -1,5 +1,6 @@
 // The memory accesses of jdk.internal.misc.Unsafe. Their names spell out an operation, a type and an ordering; their
 // arguments are the Unsafe, a base, an offset, and then any values.
+#include "base/text.h"
 #include "compiler/builder/builder.h"
 
 namespace dewar::compiler {
@@ -9,12 +10,6 @@ constexpr std::pair<std::string_view, BasicType> kTypes[] = {
     {"Reference", BasicType::Reference}, {"Boolean", BasicType::Boolean}, {"Byte", BasicType::Byte},
     {"Short", BasicType::Short},         {"Char", BasicType::Char},       {"Int", BasicType::Int},
     {"Long", BasicType::Long},           {"Float", BasicType::Float},     {"Double", BasicType::Double}};
-
-bool take_prefix(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
-}
 
 BasicType take_type(std::string_view& text) {
   for (const auto& [name, type] : kTypes) {

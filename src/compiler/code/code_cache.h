@@ -19,6 +19,9 @@ std::expected<CompiledCode*, InstallFailure> install(const Artefact& artefact);
 // The current code for a method's entry or for one of its loops, or null.
 CompiledCode* find_code(const Method& method, uint32_t entry_pc);
 
+// Each invalidates the code that assumed otherwise: after the class is defined, or the call site's target is set.
+void invalidate_for_subclass(Thread& thread, const Class& klass);
+void invalidate_for_target(Thread& thread, Object* call_site);
 // Invalidates the code of the thread's newest compiled frame, if it has one.
 void invalidate_newest_frame(Thread& thread);
 // Frees the code that is neither current nor on a stack, if there is at least that much.
@@ -29,6 +32,8 @@ void free_code_of(FunctionRef<bool(const Class&)> is_dead);
 void invalidate_code_holding(std::span<Method* const> methods);
 uint32_t redefinition_count();
 
+// From an installation that found no room until an eighth of the cache is free. Compiling would be in vain meanwhile.
+bool is_code_cache_full();
 size_t used_code_bytes();
 size_t committed_code_bytes();
 

@@ -8,15 +8,23 @@
 namespace dewar {
 namespace compiler {
 
-// An assumption that this run can break. It is on the list of its class (Class::dependents), or of the call sites.
+// An assumption that this run can break. It is on the list of its class (Class::dependents), or on one that
+// call sites share.
 struct Dependency {
   Assumption::Kind kind;
+  uint16_t call_site_list;
   Near<CompiledCode> code;
   Near<Dependency> next;
   Near<Class> klass;
   Near<Method> method;
   Near<Root> call_site;
   Near<Root> target;
+};
+
+// One that was made for the code, in the arena of the class's owner.
+struct OwnRoot {
+  Near<Root> root;
+  Near<Class> keeper;
 };
 
 }  // namespace compiler
@@ -46,7 +54,7 @@ struct CompiledCode {
   NearSpan<uint32_t> map_symbols;
   NearSpan<compiler::Dependency> dependencies;
   NearSpan<Near<Class>> mortal_classes;
-  NearSpan<Near<Root>> own_roots;
+  NearSpan<compiler::OwnRoot> own_roots;
   const uint8_t* maps = nullptr;
 
   // Null if no exit has that address.

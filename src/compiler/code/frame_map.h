@@ -1,18 +1,19 @@
 // What a compiled frame holds at an exit, in a compact form. Numbers are in base 128, low digit first.
 //
-//   exit   flags (one byte); [landing pad's offset (four bytes)]; frame's offset; objects' offset, or 0;
-//          count; that many places of references
-//   frame  caller's offset, or 0; method's symbol; pc; count; that many pairs of a register and a value
-//   objects  count; that many of: its number; class's symbol; length; count; that many of a part's offset, type and
-//   value value  (number << 2) | ValueTag
+//   exit     flags (one byte); [landing pad's offset (four bytes)]; frame's offset; objects' offset, or 0;
+//            count; that many places of references
+//   frame    caller's offset, or 0; method's symbol; pc; count; that many pairs of a register and a value
+//   objects  count; that many of: its number; class's symbol; length; count; that many parts
+//   part     offset; type; value
+//   value    (number << 2) | ValueTag
 //
 // A place is a machine register, or kRegisterCount plus a word of the frame. Exits share the frames that are equal.
 #pragma once
 
 #include <cstring>
 
+#include "compiler/backend/registers.h"
 #include "compiler/traps.h"
-#include "compiler/x64/registers.h"
 #include "interpreter/transitions.h"
 
 namespace dewar::compiler {

@@ -65,9 +65,9 @@ void visit_owners(const CompiledFrame& frame, FunctionRef<void(Owner&)> visit) {
 bool handle_compiled_fault(Thread& /*thread*/, int signal, void* address, void* context) {
   const uintptr_t pc = compiler::interrupted_pc(context);
   const CompiledCode* code = compiler::code_at(pc);
-  if (code == nullptr || code->find_exit(pc + 1) == nullptr) return false;
+  if (code == nullptr || code->find_exit(compiler::fault_exit_of(pc)) == nullptr) return false;
   if (signal != SIGBUS && (signal != SIGSEGV || address_of(address) >= kPageSize)) return false;
-  compiler::resume_in_deoptimization(context, pc + 1);
+  compiler::resume_in_deoptimization(context, compiler::fault_exit_of(pc));
   return true;
 }
 

@@ -4,22 +4,32 @@
 #include "base/options.h"
 #include "compiler/backend/machine.h"
 #include "compiler/code/code_cache.h"
+#include "compiler/code/handle.h"
 #include "compiler/code/registry.h"
 #include "compiler/code/routines.h"
 #include "compiler/history.h"
-#include "compiler/program.h"
 #include "gc/roots.h"
 
 namespace dewar::compiler {
 namespace {
+
+Root* take_spare_root(const Class& keeper) {
+  Registry& registry = Registry::instance();
+  {
+    const Locked locked(registry.lock);
+    if (const auto spare = registry.spare_roots.extract(&keeper)) return spare.mapped();
+  }
+  return add_root(*keeper.owner, nullptr);
+}
 
 // Gives symbols their values in this run.
 class Linker {
  public:
   Root* root_of(Handle* handle) {
     if (handle->root == nullptr) {
-      handle->root = add_root(*handle->keeper->owner, handle->link.object);
-      own_roots.emplace_back(handle->root);
+      handle->root = take_spare_root(*handle->keeper);
+      set_root(*handle->root, handle->link.object);
+      own_roots.emplace_back(handle->root, handle->keeper);
     }
     return handle->root;
   }
@@ -37,28 +47,21 @@ class Linker {
     }
   }
 
-  void release_roots() {
-    for (Root* root : own_roots) set_root(*root, nullptr);
-  }
-
-  List<Near<Root>> own_roots;
+  List<OwnRoot> own_roots;
 };
 static_assert(offsetof(Root, object) == 0);
 
-// False if an assumption that no run can break does not hold in this one.
-bool gather_dependencies(const Artefact& artefact, Linker& linker, List<Dependency>& dependencies) {
-  for (const Assumption& assumption : artefact.assumptions) {
-    if (assumption.kind == Assumption::Kind::Initialized || assumption.kind == Assumption::Kind::Processor) {
-      if (!holds_now(assumption)) return false;
-    } else if (assumption.kind == Assumption::Kind::CallSiteTarget) {
-      dependencies.push_back({.kind = assumption.kind,
-                              .call_site = linker.root_of(assumption.call_site),
-                              .target = linker.root_of(assumption.target)});
-    } else {
-      dependencies.push_back({.kind = assumption.kind, .klass = assumption.klass, .method = assumption.method});
-    }
+bool is_fixed_for_the_run(const Assumption& assumption) {
+  return assumption.kind == Assumption::Kind::Initialized || assumption.kind == Assumption::Kind::Processor;
+}
+
+Dependency dependency_for(const Assumption& assumption, Linker& linker) {
+  if (assumption.kind != Assumption::Kind::CallSiteTarget) {
+    return {.kind = assumption.kind, .klass = assumption.klass, .method = assumption.method};
   }
-  return true;
+  return {.kind = assumption.kind,
+          .call_site = linker.root_of(assumption.call_site),
+          .target = linker.root_of(assumption.target)};
 }
 
 template <typename T, typename Range>
@@ -72,9 +75,7 @@ void place_code(const Artefact& artefact, std::span<const uint32_t> values, Comp
   std::ranges::copy(artefact.code, pointer_to<uint8_t>(code.start));
   for (size_t index = 0; index < values.size(); ++index) {
     const Relocation& relocation = artefact.relocations[index];
-    const uint32_t field = code.start + relocation.offset;
-    const uint32_t value = values[index] - (relocation.symbol.kind == Symbol::Kind::Stub ? field + 4 : 0);
-    std::memcpy(pointer_to<void>(field), &value, sizeof value);
+    apply_relocation(code.start + relocation.offset, relocation.symbol.kind, values[index]);
   }
   for (uintptr_t at = code.start; at < code.start + code.code_bytes; at += kCodeGranule) index_entry(at) = &code;
 }
@@ -82,6 +83,8 @@ void place_code(const Artefact& artefact, std::span<const uint32_t> values, Comp
 void publish(Registry& registry, CompiledCode& code) REQUIRES(registry.lock) {
   for (Dependency& dependency : code.dependencies) {
     dependency.code = &code;
+    if (dependency.call_site != nullptr)
+      dependency.call_site_list = registry.list_number_of(dependency.call_site->object);
     dependency.next =
         Near<Dependency>::from_bits(std::exchange(registry.list_of(dependency), Near(&dependency).bits()));
   }
@@ -111,24 +114,30 @@ bool holds_now(const Assumption& assumption) {
 }
 
 std::expected<CompiledCode*, InstallFailure> install(const Artefact& artefact) {
+  const auto is_false = [](const Assumption& each) { return is_fixed_for_the_run(each) && !holds_now(each); };
+  if (std::ranges::any_of(artefact.assumptions, is_false)) return std::unexpected(InstallFailure::Outdated);
   Linker linker;
-  const auto fail = [&](InstallFailure failure) {
-    linker.release_roots();
-    return std::unexpected(failure);
-  };
   List<Dependency> dependencies;
-  if (!gather_dependencies(artefact, linker, dependencies)) return fail(InstallFailure::Outdated);
+  for (const Assumption& assumption : artefact.assumptions) {
+    if (!is_fixed_for_the_run(assumption)) dependencies.push_back(dependency_for(assumption, linker));
+  }
   List<uint32_t> values;
   List<uint32_t> map_symbols;
   values.reserve(artefact.relocations.size());
   for (const Relocation& relocation : artefact.relocations) values.push_back(linker.value_of(relocation.symbol));
   for (const Symbol& symbol : artefact.map_symbols) map_symbols.push_back(linker.value_of(symbol));
-  const size_t words = map_symbols.size() + artefact.mortal_classes.size() + linker.own_roots.size();
+  const size_t words = map_symbols.size() + artefact.mortal_classes.size();
   const size_t record_bytes = sizeof(CompiledCode) + std::span(artefact.exits).size_bytes() +
-                              std::span(dependencies).size_bytes() + (words * sizeof(uint32_t)) + artefact.maps.size();
+                              std::span(dependencies).size_bytes() + std::span(linker.own_roots).size_bytes() +
+                              (words * sizeof(uint32_t)) + artefact.maps.size();
 
   Registry& registry = Registry::instance();
   const Locked locked(registry.lock);
+  const auto fail = [&](InstallFailure failure) REQUIRES(registry.lock) {
+    registry.release_roots(linker.own_roots);
+    if (failure == InstallFailure::NoRoom) store_relaxed(registry.has_overflowed, true);
+    return std::unexpected(failure);
+  };
   if (!std::ranges::all_of(dependencies, still_holds)) return fail(InstallFailure::Outdated);
   const size_t used = registry.machine_code.used_bytes() + registry.records.used_bytes();
   if (used + artefact.code.size() + record_bytes > options.ReservedCodeCacheSize) return fail(InstallFailure::NoRoom);

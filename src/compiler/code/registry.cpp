@@ -7,10 +7,8 @@
 #include "base/options.h"
 #include "compiler/backend/machine.h"
 #include "compiler/code/code_cache.h"
-#include "compiler/compiler.h"
 #include "compiler/history.h"
 #include "compiler/policy.h"
-#include "compiler/stored/class_index.h"
 #include "gc/access.h"
 #include "runtime/threads/threads.h"
 #include "runtime/upcalls.h"
@@ -21,6 +19,8 @@ namespace {
 using State = CompiledCode::State;
 
 uint32_t redefinitions = 0;
+
+size_t code_cache_capacity() { return std::min<size_t>(options.ReservedCodeCacheSize, kMachineCodeRegion.size); }
 
 void free_code(Registry& registry, CompiledCode& code) REQUIRES(registry.lock) {
   for (const Dependency& dependency : code.dependencies) {
@@ -33,8 +33,7 @@ void free_code(Registry& registry, CompiledCode& code) REQUIRES(registry.lock) {
     while (earlier->next != &dependency) earlier = earlier->next;
     earlier->next = dependency.next;
   }
-  // Null needs no barrier, and the root's owner may be dying.
-  for (Root* root : code.own_roots) root->object = nullptr;
+  registry.release_roots({code.own_roots.begin(), code.own_roots.size()});
   registry.all[code.position] = registry.all.back();
   registry.all[code.position]->position = code.position;
   registry.all.pop_back();
@@ -105,6 +104,19 @@ void invalidate_broken(Thread& thread, const ForEachList& for_each_list) {
 Registry& Registry::instance() {
   static auto& registry = *new Registry;
   return registry;
+}
+
+uint16_t Registry::list_number_of(Object* call_site) {
+  auto& number = field_of<uint32_t>(call_site, KnownField::CallSite_dependentsList);
+  if (number == 0) number = 1 + (listed_call_sites++ % (call_site_dependents.size() - 1));
+  return static_cast<uint16_t>(number);
+}
+
+void Registry::release_roots(std::span<const OwnRoot> roots) {
+  for (const auto& [root, keeper] : roots) {
+    root->object = nullptr;  // Null needs no barrier, and the root's owner may be dying.
+    spare_roots.emplace(keeper, root);
+  }
 }
 
 CompiledCode* Registry::find(const Method& method, uint32_t entry_pc) {
@@ -185,6 +197,7 @@ void free_code_of(FunctionRef<bool(const Class&)> is_dead) {
     }
   }
   sweep(registry);
+  std::erase_if(registry.spare_roots, [&](const auto& spare) { return is_dead(*spare.first); });
 }
 
 // Code keeps no list of the methods that it has inlined, so all of it goes or none. Stored code leaves no trait, but
@@ -201,6 +214,14 @@ void invalidate_code_holding(std::span<Method* const> methods) {
 
 uint32_t redefinition_count() { return redefinitions; }
 
+bool is_code_cache_full() {
+  bool& has_overflowed = Registry::instance().has_overflowed;
+  if (!load_relaxed(has_overflowed)) return false;
+  const bool is_full = used_code_bytes() > code_cache_capacity() / 8 * 7;
+  if (!is_full) store_relaxed(has_overflowed, false);
+  return is_full;
+}
+
 size_t used_code_bytes() {
   Registry& registry = Registry::instance();
   const Locked locked(registry.lock);
@@ -213,22 +234,18 @@ size_t committed_code_bytes() {
   return registry.machine_code.committed_bytes() + registry.records.committed_bytes();
 }
 
-}  // namespace dewar::compiler
-
-namespace dewar {
-
-void class_defined(Thread& thread, Class& klass) {
-  compiler::index_class(klass);
-  compiler::invalidate_broken(thread, [&](const auto& visit) {
+void invalidate_for_subclass(Thread& thread, const Class& klass) {
+  invalidate_broken(thread, [&](const auto& visit) {
     for (const Class* super = klass.super; super != nullptr; super = super->super) visit(super->dependents);
   });
 }
 
-void call_site_changed(Thread& thread, Object* /*call_site*/) {
+void invalidate_for_target(Thread& thread, Object* call_site) {
+  const Rooted<> rooted(thread, call_site);
   // invalidate_broken() holds the lock whenever it asks for the list.
-  compiler::invalidate_broken(thread, [](const auto& visit) __attribute__((no_thread_safety_analysis)) {
-    visit(compiler::Registry::instance().call_site_dependents);
+  invalidate_broken(thread, [&](const auto& visit) __attribute__((no_thread_safety_analysis)) {
+    visit(Registry::instance().call_site_dependents[field_of<uint32_t>(rooted, KnownField::CallSite_dependentsList)]);
   });
 }
 
-}  // namespace dewar
+}  // namespace dewar::compiler

@@ -1,16 +1,15 @@
 // The routines, and the words through which code calls them. A throw is left in Thread::pending_exception.
 #include "compiler/code/routines.h"
 
-#include <array>
 #include <bit>
 #include <cstring>
 
+#include "compiler/backend/registers.h"
 #include "compiler/code/code_heap.h"
 #include "compiler/code/compiled_code.h"
 #include "compiler/code/deoptimize.h"
 #include "compiler/policy.h"
 #include "compiler/profile.h"
-#include "compiler/x64/registers.h"
 #include "gc/access.h"
 #include "interpreter/transitions.h"
 #include "model/java_arithmetic.h"
@@ -19,6 +18,7 @@
 #include "runtime/handles.h"
 #include "runtime/natives.h"
 #include "runtime/objects/allocation.h"
+#include "runtime/objects/array_copy.h"
 #include "runtime/objects/exceptions.h"
 #include "runtime/races/accesses.h"
 #include "runtime/races/probing.h"
@@ -64,59 +64,15 @@ Slot remainder_of(Thread& /*thread*/, Slot left, Slot right) {
   return java::remainder(left.as<T>(), right.as<T>());
 }
 
-// A short copy is two moves that may overlap each other; both read before either writes.
-template <size_t Size>
-void copy_ends(char* to, const char* from, size_t bytes) {
-  std::array<char, Size> ends[2];
-  std::memcpy(&ends[0], from, Size);
-  std::memcpy(&ends[1], from + bytes - Size, Size);
-  std::memcpy(to, &ends[0], Size);
-  std::memcpy(to + bytes - Size, &ends[1], Size);
-}
-
 // Unlike the other routines, it takes no Thread.
-void copy_elements(Array* to_array, size_t to_offset, Array* from_array, size_t from_offset, size_t bytes) {
-  char* to = to_array->elements<char>() + to_offset;
-  const char* from = from_array->elements<char>() + from_offset;
-  if (bytes > 32) return static_cast<void>(std::memmove(to, from, bytes));
-  if (bytes >= 16) return copy_ends<16>(to, from, bytes);
-  if (bytes >= 8) return copy_ends<8>(to, from, bytes);
-  if (bytes >= 4) return copy_ends<4>(to, from, bytes);
-  if (bytes >= 2) return copy_ends<2>(to, from, bytes);
-  if (bytes == 1) *to = *from;
-}
-
-bool copy_checking_each(Array* from, int32_t from_index, Array* to, int32_t to_index, int32_t count) {
-  const Class* component = to->klass()->component;
-  for (int32_t done = 0; done < count; ++done) {
-    Object* element = get_element(from, from_index + done);
-    if (element != nullptr && !is_instance(element, component)) return false;
-    set_element(to, to_index + done, element);
-  }
-  return true;
+void copy_elements(Array* to, size_t to_offset, Array* from, size_t from_offset, size_t bytes) {
+  move_bytes(to->elements<char>() + to_offset, from->elements<char>() + from_offset, bytes);
 }
 
 // 0 if System.arraycopy would throw. It is then run afresh, and copies again whatever was copied here.
-int32_t try_copy_array(Thread& /*thread*/, Array* from, int32_t from_index, Array* to, int32_t to_index,
-                       int32_t count) {
-  if (from == nullptr || to == nullptr) return 0;
-  Class* source = from->klass();
-  const Class* target = to->klass();
-  if (!source->is_array() || target->shape != source->shape || (from_index | to_index | count) < 0 ||
-      count > from->length - from_index || count > to->length - to_index) {
-    return 0;
-  }
-  if (source->shape == Shape::PrimitiveArray) {
-    if (source != target) return 0;
-    const int shift = source->element_shift;
-    copy_elements(to, int64_t{to_index} << shift, from, int64_t{from_index} << shift, int64_t{count} << shift);
-    return 1;
-  }
-  if (source != target && !source->is_subtype_of(target)) {
-    return copy_checking_each(from, from_index, to, to_index, count) ? 1 : 0;
-  }
-  copy_references(to->elements<HeapReference>() + to_index, from->elements<HeapReference>() + from_index, count);
-  return 1;
+int32_t copy_array_or_decline(Thread& /*thread*/, Object* from, int32_t from_index, Object* to, int32_t to_index,
+                              int32_t count) {
+  return try_copy_array(from, from_index, to, to_index, count) == CopyFault::None ? 1 : 0;
 }
 
 Method* try_select(Thread& /*thread*/, uint32_t receiver, uint32_t key) {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "compiler/ir/node.h"
+#include "compiler/removed_objects.h"
 #include "gc/access.h"
 #include "gc/reserve.h"
 #include "runtime/threads/monitors.h"
@@ -51,7 +51,7 @@ Object* VirtualObjects::find(uint32_t number) const {
 
 Object* VirtualObjects::instance_for(const Description& description) {
   const std::vector<Part>& parts = description.parts;
-  if (parts.size() == 2 && parts[1].offset == VirtualObject::kBoxCache) {
+  if (parts.size() == 2 && parts[1].offset == kBoxCachePart) {
     Array* cache = as_array(parts[1].root->object);
     const Slot number = parts[0].value.slot;
     const uint64_t index =
@@ -73,8 +73,8 @@ Object* VirtualObjects::instance_for(const Description& description) {
 void VirtualObjects::fill(const Description& description) {
   for (const Part& part : description.parts) {
     Object* object = description.root->object;
-    if (part.offset == VirtualObject::kBoxCache) continue;
-    if (part.offset == VirtualObject::kLockCount) {
+    if (part.offset == kBoxCachePart) continue;
+    if (part.offset == kLockCountPart) {
       for (auto count = part.value.slot.as<int32_t>(); count > 0; --count)
         enter_monitor(thread_, description.root->object);
     } else if (part.root == nullptr) {

@@ -88,4 +88,19 @@ class Editor {
   std::optional<bool> decide_store(Check& check, Type value, Type array);
 };
 
+// While one exists, the editor appends to the block just before its terminator.
+class BeforeTerminator {
+ public:
+  BeforeTerminator(Editor& editor, Block* block) : terminator_(block->terminator()) {
+    editor.block = block;
+    block->nodes.pop_back();
+  }
+  ~BeforeTerminator() { terminator_->block->nodes.push_back(terminator_); }
+  BeforeTerminator(const BeforeTerminator&) = delete;
+  BeforeTerminator& operator=(const BeforeTerminator&) = delete;
+
+ private:
+  Node* terminator_;
+};
+
 }  // namespace dewar::compiler

@@ -11,7 +11,7 @@ std::optional<bool> outcome_of(Predicate predicate, bool positive_holds) {
   return positive_holds != is_negative(predicate);
 }
 
-bool involves_interface(const Class* klass) { return element_class(klass)->is(kInterface); }
+bool involves_interface(const Class* klass) { return element_class_of(klass)->is(kInterface); }
 
 // Whether no object is an instance of both.
 bool are_disjoint(Type type, Class* klass) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/arena.h"
+#include "compiler/removed_objects.h"
 #include "compiler/traps.h"
 #include "interpreter/register_code.h"
 
@@ -44,7 +45,7 @@ inline constexpr uint16_t kEffects[] = {
 };
 
 // In pairs, each the negation of the other. Floats use Equal, Above and AboveOrEqual, which fail if either input is
-// NaN, and their negations.
+// NaN, and their negations, which then hold.
 enum class Predicate : uint8_t {
   Equal,
   NotEqual,
@@ -108,13 +109,9 @@ enum NodeFlag : uint16_t {
 // Accesses in different classes never overlap. Arrays have one for each element type; fields share the rest.
 inline constexpr uint8_t kAliasClasses = 32;
 
-// The class itself; or, for an array of references, that of its innermost elements.
-inline const Class* element_class(const Class* klass) {
-  while (klass->shape == Shape::ReferenceArray) klass = klass->component;
-  return klass;
-}
 inline bool is_final(const Class* klass) {
-  return element_class(klass)->is(kFinal) || element_class(klass)->is_array();
+  const Class* element = element_class_of(klass);
+  return element->is(kFinal) || element->is_primitive();
 }
 
 // What is known of a reference.
@@ -127,15 +124,10 @@ struct Type {
   static Type exactly(Class* klass) { return {.klass = klass, .is_exact = true, .is_non_null = true}; }
 };
 
-// Integer.valueOf() and Long.valueOf() share one instance for each of some numbers, from this one up.
-inline constexpr int64_t kLeastSharedBox = -128;
-
 // An object whose allocation was removed. Its parts are those that are ever written.
 struct VirtualObject {
-  // In place of an offset: how often it is locked; and the array that holds a box's shared instances.
-  static constexpr uint32_t kLockCount = 0, kBoxCache = 1;
   struct Part {
-    uint32_t offset;
+    uint32_t offset;  // Or kLockCountPart or kBoxCachePart.
     BasicType type;
   };
 

@@ -17,10 +17,12 @@ constexpr std::string_view kPredicateNames[] = {
     "Equal",    "NotEqual",     "Less",    "GreaterOrEqual", "Greater",  "LessOrEqual", "Below",    "AboveOrEqual",
     "Above",    "BelowOrEqual", "NoBits",  "SomeBits",       "Instance", "NotInstance", "Castable", "NotCastable",
     "Storable", "NotStorable",  "Subtype", "NotSubtype",     "Usable",   "NotUsable",   "Calm",     "NotCalm"};
+static_assert(std::size(kPredicateNames) == static_cast<size_t>(Predicate::NotCalm) + 1);
 
-constexpr std::string_view kFlagNames[] = {"exact",        "never-null", "immutable",     "ordered",
-                                           "unaliased",    "fence",      "no-card-mark",  "no-effect",
-                                           "non-negative", "length",     "faults-on-null"};
+constexpr std::string_view kFlagNames[] = {"exact",          "never-null",   "immutable", "ordered",      "unaliased",
+                                           "fence",          "no-card-mark", "no-effect", "non-negative", "length",
+                                           "faults-on-null", "any-access",   "unshaded"};
+static_assert(kUnshaded == 1 << (std::size(kFlagNames) - 1));
 
 std::string operand(const Node* node) {
   switch (node->op) {

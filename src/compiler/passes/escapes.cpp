@@ -16,7 +16,7 @@ std::optional<VirtualObject> describe(const Node& node) {
   if (node.is(Opcode::New) && node.klass->shape == Shape::Instance) return VirtualObject{node.klass};
   if (node.is(Opcode::Box)) {
     const Field& value = *node.klass->find_field("value");
-    return VirtualObject{node.klass, 0, {{value.offset, value.type}, {VirtualObject::kBoxCache, BasicType::Reference}}};
+    return VirtualObject{node.klass, 0, {{value.offset, value.type}, {kBoxCachePart, BasicType::Reference}}};
   }
   if (!node.is(Opcode::NewArray) || !node.inputs[0]->is(Opcode::Constant) ||
       !node.inputs[1]->is(Opcode::RecordConstant)) {
@@ -30,7 +30,7 @@ std::optional<VirtualObject> describe(const Node& node) {
 // Nothing if the user needs the object's address.
 std::optional<Part> part_used(const Candidate& candidate, const Node& user, size_t position) {
   if (candidate.allocation->is(Opcode::Box)) return std::nullopt;
-  if (is_monitor(user)) return Part{VirtualObject::kLockCount, BasicType::Int};
+  if (is_monitor(user)) return Part{kLockCountPart, BasicType::Int};
   if ((!user.is(Opcode::Load) && !user.is(Opcode::Store)) || position != user.base_position() ||
       user.index() != nullptr) {
     return std::nullopt;

@@ -30,6 +30,7 @@ void remove_range_checks(const Compilation& compilation);
 // No pass that folds or numbers values may follow these two.
 void vectorize_loops(const Compilation& compilation);
 void unroll_loops(const Compilation& compilation);
+void remove_zero_stores(const Compilation& compilation);
 void remove_card_marks(const Compilation& compilation);
 void fold_null_checks(const Compilation& compilation);
 

@@ -2,6 +2,7 @@
 #include "base/format.h"
 #include "base/options.h"
 #include "base/system.h"
+#include "base/text.h"
 #include "compiler/passes/passes.h"
 
 namespace dewar::compiler {
@@ -51,15 +52,12 @@ constexpr Pass kPasses[] = {
     PASS(unroll_loops, FullLoops),
     PASS(merge_locks, Full),
     PASS(remove_dead_values, Loops),
+    PASS(remove_zero_stores, Full),
     PASS(remove_card_marks, Always),
     PASS(fold_null_checks, Always),
 };
 // clang-format on
 #undef PASS
-
-bool is_disabled(std::string_view name) {
-  return !options.DisablePasses.empty() && format(",{},", options.DisablePasses).contains(format(",{},", name));
-}
 
 }  // namespace
 
@@ -76,7 +74,8 @@ void optimize(const Compilation& compilation) {
   compilation.graph.analyze_control_flow();
   inspect("building");
   for (const Pass& pass : kPasses) {
-    if (!pass.suits(compilation.graph) || (!pass.is_required() && is_disabled(pass.name))) continue;
+    if (!pass.suits(compilation.graph) || (!pass.is_required() && list_contains(options.DisablePasses, ',', pass.name)))
+      continue;
     compilation.program.poll();
     pass.run(compilation);
     inspect(pass.name);

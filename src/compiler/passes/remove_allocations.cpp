@@ -112,7 +112,7 @@ class Round {
   }
 
   void access(State state, const Removal& candidate, Node* node) {
-    Node** part = find_part(state, candidate, is_monitor(*node) ? VirtualObject::kLockCount : node->value);
+    Node** part = find_part(state, candidate, is_monitor(*node) ? kLockCountPart : node->value);
     if (node->is(Opcode::Load)) {
       node->replacement = part != nullptr ? *part : graph_.constant(node->kind, 0);
     } else if (node->is(Opcode::Store)) {

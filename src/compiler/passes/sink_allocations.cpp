@@ -116,11 +116,4 @@ bool sink_allocations(const Compilation& compilation, const Escapes& escapes) {
          }) != 0;
 }
 
-void remove_checkpoints(const Compilation& compilation) {
-  for (Block* block : compilation.graph.blocks) {
-    std::erase_if(block->nodes, [](const Node* node) { return node->is(Opcode::Checkpoint); });
-  }
-  remove_dead_values(compilation);
-}
-
 }  // namespace dewar::compiler

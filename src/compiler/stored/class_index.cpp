@@ -2,6 +2,7 @@
 #include "compiler/stored/class_index.h"
 
 #include "base/persistent.h"
+#include "base/text.h"
 #include "compiler/stored_code.h"
 
 namespace dewar::compiler {
@@ -20,7 +21,7 @@ Identity identity_of(const Class& klass) { return klass.is_array() ? 0 : fingerp
 // Generators number their classes, and the name of a hidden class ends in a second number.
 uint32_t key_of(const Class& klass) {
   const std::string_view name = klass.is_hidden ? klass.image->name() : klass.name();
-  return std::hash<std::string_view>{}(name.substr(0, name.find_last_not_of("0123456789") + 1));
+  return std::hash<std::string_view>{}(without_trailing_digits(name));
 }
 
 void index_class(Class& klass) {

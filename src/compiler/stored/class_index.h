@@ -7,7 +7,8 @@
 
 namespace dewar::compiler {
 
-// What a class must share with the one that code was compiled for. That of an array says only that it is one.
+// What a class must share with the one that code was compiled for: half of its fingerprint. That of an array says
+// only that it is one.
 using Identity = uint64_t;
 Identity identity_of(const Class& klass);
 

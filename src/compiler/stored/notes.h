@@ -13,10 +13,12 @@ enum Wish : uint8_t { kQuickEntry = 1, kQuickLoop = 2, kFullEntry = 4, kFullLoop
 struct MethodNotes {
   Moment first_call = 0;  // Each is 0 until then.
   Moment warm = 0;
-  Moment hot = 0;         // When its quick code first got hot.
-  uint32_t loop_pc = 0;   // The first loop that wanted code of its own.
-  uint16_t calls = 0;     // Those interpreted, once the present countdown has run out.
-  uint8_t installed = 0;  // A bit for each stored version.
+  Moment hot = 0;              // When its quick code first got hot.
+  uint32_t quick_loop_pc = 0;  // The first loop that wanted code of its own, at each effort.
+  uint32_t full_loop_pc = 0;
+  ClassId changed_class = 0;  // One that refused a version by its contents. It may be unloaded since.
+  uint16_t calls = 0;         // Those interpreted, once the present countdown has run out.
+  uint8_t installed = 0;      // A bit for each stored version.
   uint8_t refused = 0;
   uint8_t wishes = 0;
   uint8_t surprises = 0;     // Deoptimisations that a new compilation would avoid.

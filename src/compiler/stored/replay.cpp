@@ -8,7 +8,7 @@
 #include "base/log.h"
 #include "compiler/backend/machine.h"
 #include "compiler/code/code_cache.h"
-#include "compiler/compile.h"
+#include "compiler/listing.h"
 #include "compiler/program.h"
 #include "compiler/stored/class_index.h"
 #include "compiler/stored/early_resolution.h"
@@ -181,7 +181,10 @@ class Replay {
     } else {
       // Classes of one identity are told apart by steps of their own.
       auto* klass = static_cast<Class*>(answer.result);
-      if (identity_of(*klass) != reader_.fixed<Identity>()) return false;
+      if (identity_of(*klass) != reader_.fixed<Identity>()) {
+        notes_of(method_).changed_class = klass->id;
+        return false;
+      }
       program_.hold(klass);
     }
     slots_.push_back(answer.result);
@@ -197,7 +200,10 @@ class Replay {
     if (step.query == Query::Field) return format("{}: {}", text, class_in(step.second)->fields[step.operand].name());
     if (step.query == Query::ClassConstant) return format("{}: {}", text, subject.image->indirect_text(step.operand));
     if (step.query == Query::DeclaredClass) return format("{}: {}", text, declared_name(subject, step.operand));
-    return step.query == Query::Assumption ? format("{}: kind {}", text, step.variant) : text;
+    if (step.query != Query::Assumption) return text;
+    if (step.operand != 0) return format("{}: {} is not overridden", text, subject.methods[step.operand - 1].name());
+    const bool is_initialization = static_cast<Assumption::Kind>(step.variant) == Assumption::Kind::Initialized;
+    return format("{}: it {}", text, is_initialization ? "is initialised" : "has no subclass");
   }
 
   Symbol read_symbol() {

@@ -11,6 +11,7 @@
 #include "base/system.h"
 #include "compiler/compile.h"
 #include "compiler/history.h"
+#include "compiler/listing.h"
 #include "compiler/profile.h"
 #include "compiler/stored/encoder.h"
 #include "compiler/stored/notes.h"
@@ -52,14 +53,22 @@ std::vector<Task> tasks_by_worth() {
                                  ? UINT16_MAX
                                  : notes->calls - std::clamp<int32_t>(method.countdown, 0, notes->calls);
       if ((notes->wishes & kQuickEntry) != 0) tasks.push_back({&method, kMethodEntry, Effort::Quick, calls});
-      if ((notes->wishes & kQuickLoop) != 0) tasks.push_back({&method, notes->loop_pc, Effort::Quick, UINT16_MAX});
+      if ((notes->wishes & kQuickLoop) != 0)
+        tasks.push_back({&method, notes->quick_loop_pc, Effort::Quick, UINT16_MAX});
+      if (has_trait(method, kStaysQuick)) continue;
       // The next run will reach the loop in the code for the entry, which then gets hot first.
       if ((notes->wishes & (kFullEntry | kFullLoop)) != 0) tasks.push_back({&method, kMethodEntry, Effort::Full, 0});
-      if ((notes->wishes & kFullLoop) != 0) tasks.push_back({&method, notes->loop_pc, Effort::Full, 0});
+      if ((notes->wishes & kFullLoop) != 0) tasks.push_back({&method, notes->full_loop_pc, Effort::Full, 0});
     }
   });
   std::ranges::sort(tasks, std::greater(), &Task::calls);
   return tasks;
+}
+
+// A program may be edited any number of times, whereas a generated class may differ in every run.
+bool was_outdated_by_edit(const MethodNotes& notes) {
+  const Class* changed = notes.changed_class != 0 ? class_table()[notes.changed_class].get() : nullptr;
+  return changed != nullptr && !changed->is_array() && !is_generated(*changed);
 }
 
 class Saver {
@@ -77,6 +86,7 @@ class Saver {
     }
     // Another load of the same class has had its turn.
     if (!compiled_.insert({&stored, task.entry_pc, task.effort}).second) return;
+    if (was_outdated_by_edit(notes)) stored.revisions = stored.delays = 0;
     ++stored.revisions;
     const bool is_quick_entry = task.effort == Effort::Quick && task.entry_pc == kMethodEntry;
     if (is_quick_entry && stored_for(method).version_count != 0 && notes.installed == 0 && notes.refused == 0)

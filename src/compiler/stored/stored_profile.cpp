@@ -85,7 +85,7 @@ void recall_history(Method& method) {
     const uint32_t pc = reader.number();
     record_traps(method, pc, reader.number());
   }
-  __atomic_fetch_or(&method.compiler_history, profile.traits, __ATOMIC_RELAXED);
+  fetch_or(method.compiler_history, profile.traits);
   notes_of(method).is_recalled = true;
 }
 

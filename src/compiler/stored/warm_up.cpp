@@ -8,8 +8,8 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "compiler/code/compiled_code.h"
-#include "compiler/compile.h"
 #include "compiler/history.h"
+#include "compiler/listing.h"
 #include "compiler/stored/notes.h"
 #include "compiler/stored/replay.h"
 #include "compiler/stored_code.h"
@@ -41,7 +41,7 @@ void want(Method& method, uint32_t entry_pc, Effort effort) {
   const uint8_t wish = (effort == Effort::Quick ? kQuickEntry : kFullEntry) << (is_loop ? 1 : 0);
   if ((notes.wishes & wish) != 0 || stored_for(method).revisions >= kMostRevisions) return;
   become_warm(notes);
-  if (is_loop && (notes.wishes & (kQuickLoop | kFullLoop)) == 0) notes.loop_pc = entry_pc;
+  if (is_loop) (wish == kQuickLoop ? notes.quick_loop_pc : notes.full_loop_pc) = entry_pc;
   notes.wishes |= wish;
   fetch_add(wanted_count, 1);
   LOG(Debug, Cache, "{}: {} code wanted for the next run", title_of(method, entry_pc), name_of(effort));
@@ -89,10 +89,10 @@ bool continue_warm_up(Thread& thread, Method& method, int32_t threshold) {
   if (calls >= hot) return false;
   uint32_t next = calls < kWarmCalls ? kWarmCalls : hot;
   if (waits) next = std::max(2 * calls, 1U);
-  notes.calls = std::min(next, hot);
+  next = std::min(next, hot);
+  notes.calls = next;
   // The call that finds the countdown at zero is not taken off it.
-  if (load_relaxed(method.compiled) == nullptr)
-    store_release(method.countdown, static_cast<int32_t>(notes.calls - calls - 1));
+  if (load_relaxed(method.compiled) == nullptr) store_release(method.countdown, static_cast<int32_t>(next - calls - 1));
   return true;
 }
 

@@ -13,7 +13,7 @@ Location Emitter::first_in_result() {
   Location second = kHome;
   if (node().inputs.size() > 1 && placed_->operands[1] == result) {
     if (node().does(kCommutes)) return placed_->operands[0];
-    second = node().is_floating() ? kXmm0 + 15 : kR11;
+    second = node().is_floating() ? kFloatScratch : Location{kR11};
     load_input(second, 1);
   }
   load_input(result, 0);

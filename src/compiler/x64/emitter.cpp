@@ -312,7 +312,8 @@ void Emitter::emit_call() {
     call(qword[rax + offsetof(Method, entry)]);
   }
   const bool has_landing_pad = placed_[1].node->is(Opcode::CallOutcome);
-  const uint32_t map_offset = maps_.write(*placed_, has_landing_pad);
+  const uint32_t map_offset =
+      maps_.write(*placed_, has_landing_pad ? MapWriter::Exit::WithLandingPad : MapWriter::Exit::Plain);
   note_exit(offset(), map_offset);
   if (has_landing_pad) landing_pads_.emplace_back(map_offset, &target_of(0));
 }
@@ -360,9 +361,9 @@ Target& Emitter::deoptimization() {
   return *last_deoptimization_;
 }
 
-// Of the next instruction. It is filed under its second byte, which is no call's return address.
+// Of the next instruction.
 void Emitter::note_possible_fault() {
-  if (node().snapshot != nullptr) note_exit(offset() + 1, maps_.write(*placed_));
+  if (node().snapshot != nullptr) note_exit(fault_exit_of(offset()), maps_.write(*placed_, MapWriter::Exit::Fault));
 }
 
 }  // namespace dewar::compiler

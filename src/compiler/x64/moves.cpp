@@ -6,8 +6,6 @@
 namespace dewar::compiler {
 namespace {
 
-constexpr Location kFloatScratch = kXmm0 + 15;
-
 bool is_float_register(Location location) { return location != kHome && location >= kXmm0; }
 
 }  // namespace

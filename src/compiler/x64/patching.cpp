@@ -12,6 +12,11 @@ const greg_t* registers_of(const void* context) { return static_cast<const ucont
 
 }  // namespace
 
+void apply_relocation(uintptr_t field, Symbol::Kind kind, uint32_t value) {
+  if (kind == Symbol::Kind::Stub) value -= static_cast<uint32_t>(field + sizeof value);
+  std::memcpy(pointer_to<void>(field), &value, sizeof value);
+}
+
 void trap_return(uintptr_t return_address) {
   constexpr uint8_t kCall = 0xe8;
   const auto distance =

@@ -1,4 +1,5 @@
 // The code that all compiled methods share: the ways to and from the interpreter, and the slow paths.
+#include "compiler/code/code_heap.h"
 #include "compiler/code/routines.h"
 #include "compiler/x64/assembler.h"
 #include "runtime/handles.h"
@@ -16,7 +17,7 @@ uintptr_t stub_addresses[static_cast<size_t>(Stub::Count)];
 
 class StubWriter : public Assembler {
  public:
-  explicit StubWriter(uint8_t* start) : Assembler(start, kStubBytes) {}
+  explicit StubWriter(uint8_t* start) : Assembler(start, kStubRegion.size) {}
 
   void write_all() {
     write_leaving(Stub::Throw, Routine::Unwind);

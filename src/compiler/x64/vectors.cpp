@@ -117,7 +117,7 @@ void Emitter::emit_vector_arithmetic() {
       return wide ? vmulpd(result, left, right) : vmulps(result, left, right);
     case Opcode::Divide: return wide ? vdivpd(result, left, right) : vdivps(result, left, right);
     default: {
-      const Xmm sum = vector(kXmm0 + 15, current);
+      const Xmm sum = vector(kFloatScratch, current);
       vmovaps(sum, vector(placed_->operands[2], current));
       wide ? vfmadd231pd(sum, left, right) : vfmadd231ps(sum, left, right);
       vmovaps(result, sum);

@@ -7,8 +7,8 @@
 
 #include "archive/cache/cache.h"
 #include "archive/cache/folder.h"
-#include "archive/cache/location.h"
 #include "archive/cache/writer.h"
+#include "archive/location.h"
 #include "base/children.h"
 #include "base/format.h"
 #include "base/options.h"

@@ -1,7 +1,6 @@
 // System.arraycopy(): its checks, in the order and with the messages that programs know from HotSpot.
-#include <cstring>
+#include "runtime/objects/array_copy.h"
 
-#include "gc/access.h"
 #include "runtime/objects/allocation.h"
 #include "runtime/objects/exceptions.h"
 
@@ -49,35 +48,24 @@ std::string element_name(const Class& array_class) {
 
 }  // namespace
 
-Throws<void> copy_array(Thread& thread, Object* from, int32_t from_index, Object* to, int32_t to_index, int32_t count) {
-  if (from == nullptr || to == nullptr) return raise(thread, KnownClass::NullPointerException);
-  Class& from_class = *from->klass();
-  Class& to_class = *to->klass();
-  const bool of_references = from_class.shape == Shape::ReferenceArray && to_class.shape == Shape::ReferenceArray;
-  if (!of_references && (from_class.shape != Shape::PrimitiveArray || &from_class != &to_class)) {
-    return raise_wrong_kinds(thread, from_class, to_class);
+CopyFault copy_checking_each(Array* from, int32_t from_index, Array* to, int32_t to_index, int32_t count) {
+  const Class* component = to->klass()->component;
+  for (int32_t offset = 0; offset < count; ++offset) {
+    Object* element = get_element(from, from_index + offset);
+    if (element != nullptr && !is_instance(element, component)) return CopyFault::Element;
+    set_element(to, to_index + offset, element);
   }
-  Array* source = as_array(from);
-  Array* target = as_array(to);
-  if ((from_index | to_index | count) < 0 || count > source->length - from_index || count > target->length - to_index) {
-    return raise_wrong_range(thread, *source, from_index, *target, to_index, count);
-  }
+  return CopyFault::None;
+}
 
-  if (!of_references) {
-    const auto bytes = [&](int32_t elements) { return static_cast<size_t>(elements) << from_class.element_shift; };
-    std::memmove(target->elements<char>() + bytes(to_index), source->elements<char>() + bytes(from_index),
-                 bytes(count));
-  } else if (&from_class == &to_class || from_class.is_subtype_of(&to_class)) {
-    copy_references(target->elements<HeapReference>() + to_index, source->elements<HeapReference>() + from_index,
-                    count);
-  } else {
-    for (int32_t offset = 0; offset < count; ++offset) {
-      Object* element = get_element(source, from_index + offset);
-      if (element != nullptr && !is_instance(element, to_class.component)) {
-        return raise_wrong_element(thread, from_class, to_class);
-      }
-      set_element(target, to_index + offset, element);
-    }
+Throws<void> copy_array(Thread& thread, Object* from, int32_t from_index, Object* to, int32_t to_index, int32_t count) {
+  switch (try_copy_array(from, from_index, to, to_index, count)) {
+    case CopyFault::None: break;
+    case CopyFault::Null: return raise(thread, KnownClass::NullPointerException);
+    case CopyFault::Kinds: return raise_wrong_kinds(thread, *from->klass(), *to->klass());
+    case CopyFault::Range:
+      return raise_wrong_range(thread, *as_array(from), from_index, *as_array(to), to_index, count);
+    case CopyFault::Element: return raise_wrong_element(thread, *from->klass(), *to->klass());
   }
   return {};
 }

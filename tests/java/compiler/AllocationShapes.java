@@ -103,6 +103,10 @@ public class AllocationShapes {
         return point.add(point.add(1) / divisors[index]);
     }
 
+    static int failsBetweenLocks(Point point, int[] divisors, int index) {
+        return point.add(point.add(1) / divisors[index]);
+    }
+
     // ir: 1 MonitorEnter
     static int lockedWithin(Point point) {
         synchronized (point) {
@@ -127,6 +131,18 @@ public class AllocationShapes {
         point.add(1);
         unknown(null);
         return point.add(2);
+    }
+
+    // ir: 0 Store .x
+    static Point bornZero() { return new Point(0); }
+
+    // ir: 1+ Store .x 0
+    static Point zeroedLater(int x) {
+        Point point = new Point(x);
+        escaped = point;
+        unknown(point);
+        point.x = 0;
+        return point;
     }
 
     // ir: 1 New
@@ -157,13 +173,15 @@ public class AllocationShapes {
         Warm.up("merged locks", i -> lockedTwice(points.get(1)) + lockedWithin(points.get(1)) + lockedAroundCall(points.get(1)));
         Point checked = new Point(0);
         int[] divisors = {-2, 0};
-        Warm.thenSurprise("merged around checks", i -> lockedAroundChecks(checked, divisors, 0), i -> {
+        Warm.up("merged around checks", i -> lockedAroundChecks(checked, divisors, 0));
+        Warm.thenSurprise("a check fails there", i -> failsBetweenLocks(checked, divisors, 0), i -> {
             try {
-                return lockedAroundChecks(checked, divisors, 1 + i % 2);
+                return failsBetweenLocks(checked, divisors, 1 + i % 2);
             } finally {
                 if (Thread.holdsLock(checked)) throw new AssertionError("a failed check kept the lock");
             }
         });
+        Warm.up("zeroes", i -> bornZero().x + zeroedLater(i).x);
         Warm.up("kept", i -> lockedAndShared(points.get(0)) + stored(i) + passedWithin(i) + returnedBox(i).hashCode());
     }
 }

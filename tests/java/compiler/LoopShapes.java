@@ -27,6 +27,30 @@ public class LoopShapes {
         return sum;
     }
 
+    // The rare way back writes the field, so only the inner loop can do without the load.
+    // ir after remove_branches in loop: 2 Phi
+    // ir after nest_loops in loop: 4 Phi
+    static int rareWayBack(LoopShapes a, int count) {
+        int sum = 0;
+        for (int i = 0; i < count; ) {
+            sum = (sum >> 1) + a.scale;
+            if (++i % 64 != 0) continue;
+            a.scale = 3;
+        }
+        return sum;
+    }
+
+    // ir after nest_loops in loop: 2 Phi
+    static int evenWaysBack(LoopShapes a, int count) {
+        int sum = 0;
+        for (int i = 0; i < count; ) {
+            sum = (sum >> 1) + a.scale;
+            if (++i % 2 != 0) continue;
+            a.scale = 3;
+        }
+        return sum;
+    }
+
     // The jump back to the first test must not become a second way into the cycle.
     // ir: 0 Call
     // ir: 0 Deoptimize|Guard unreached
@@ -141,6 +165,7 @@ public class LoopShapes {
         Warm.up("branches", i -> unpredictable(array) + predictable(many));
         Warm.up("copies", i -> unswitched(new int[12], 76 + i % 2) + (i % 8 == 0 ? peeled(new int[] {-1}, null) : peeled(many, a)));
         Warm.up("polls", i -> uncounted(3 + i % 4));
+        Warm.up("nests", i -> rareWayBack(a, 200) + evenWaysBack(a, 200));
         Warm.up("retries", i -> retries(i, 9));
     }
 }

@@ -1,11 +1,10 @@
-// Where the archive's files live, whose they may be, and which build they belong to.
+// Where the archive's files live, and whose they may be.
 #pragma once
 
 #include <expected>
 #include <span>
 #include <string>
 
-#include "base/digest.h"
 #include "base/files.h"
 
 namespace dewar {
@@ -20,22 +19,18 @@ enum class FolderUse : uint8_t { Read, Write };
 // folder above it.
 std::expected<std::string, std::string> user_cache_folder(FolderUse use);
 
-struct TrustedFile {
+struct OpenFile {
   Descriptor descriptor;
   size_t size = 0;
 };
 // The error is an errno; EPERM if it is no regular file.
-std::expected<TrustedFile, int> open_regular_file(const std::string& path);
+std::expected<OpenFile, int> open_regular_file(const std::string& path);
 // Opens a regular file that only this user or root can have written. The error is an errno; EPERM if others can.
-std::expected<TrustedFile, int> open_trusted_file(const std::string& path);
+std::expected<OpenFile, int> open_trusted_file(const std::string& path);
 
 // Writes `parts` to a temporary file and renames it, so a reader finds the old file or the new one, and one that has
 // the old file open keeps it. On failure nothing is left behind.
 bool replace_file(const std::string& path, std::span<const std::span<const uint8_t>> parts, unsigned mode = 0600);
 inline constexpr std::string_view kTemporarySuffix = ".part";
-
-// Of this libjvm.so and the class library beneath it. It depends on no path and no file time. Only the first call,
-// which is made before there are other threads, looks at the JDK.
-const Digest& build_identity(const std::string& java_home);
 
 }  // namespace dewar

@@ -1,7 +1,6 @@
-// Finds and vets the cache folder, replaces files in it, and identifies the build.
-#include "archive/cache/location.h"
+// Finds and vets the cache folder, and opens and replaces the files in it.
+#include "archive/location.h"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,10 +12,6 @@
 
 #include "base/format.h"
 #include "base/sizes.h"
-#include "gc/heap.h"
-
-// The linker's name for the start of this library.
-extern "C" const Elf64_Ehdr own_elf_header __asm__("__ehdr_start") __attribute__((visibility("hidden")));
 
 namespace dewar {
 namespace {
@@ -63,11 +58,11 @@ std::string absolute_path_in(const char* variable) {
   return path;
 }
 
-std::expected<TrustedFile, int> open_and_examine(const std::string& path, struct stat& status) {
+std::expected<OpenFile, int> open_and_examine(const std::string& path, struct stat& status) {
   Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));  // A FIFO must not block us.
   if (!file || fstat(file.number(), &status) != 0) return std::unexpected(errno);
   if (!S_ISREG(status.st_mode)) return std::unexpected(EPERM);
-  return TrustedFile{std::move(file), static_cast<size_t>(status.st_size)};
+  return OpenFile{std::move(file), static_cast<size_t>(status.st_size)};
 }
 
 bool write_parts(const Descriptor& file, std::span<const std::span<const uint8_t>> parts) {
@@ -79,22 +74,6 @@ bool write_parts(const Descriptor& file, std::span<const std::span<const uint8_t
     batch.clear();
   }
   return write_fully(file.number(), batch);
-}
-
-// The linker's build id is among them.
-void add_own_notes(Digester& digester) {
-  const uintptr_t base = address_of(&own_elf_header);
-  const std::span segments(pointer_to<const Elf64_Phdr>(base + own_elf_header.e_phoff), own_elf_header.e_phnum);
-  for (const Elf64_Phdr& segment : segments) {
-    if (segment.p_type == PT_NOTE) digester.add({pointer_to<const uint8_t>(base + segment.p_vaddr), segment.p_memsz});
-  }
-}
-
-void add_size_and_start(Digester& digester, const std::string& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  uint8_t start[2 * kKiB] = {};
-  static_cast<void>(TEMP_FAILURE_RETRY(read(file.number(), start, sizeof start)));
-  digester.add(start).add_value(lseek(file.number(), 0, SEEK_END));
 }
 
 }  // namespace
@@ -117,12 +96,12 @@ std::expected<std::string, std::string> user_cache_folder(FolderUse use) {
   return folder;
 }
 
-std::expected<TrustedFile, int> open_regular_file(const std::string& path) {
+std::expected<OpenFile, int> open_regular_file(const std::string& path) {
   struct stat status{};
   return open_and_examine(path, status);
 }
 
-std::expected<TrustedFile, int> open_trusted_file(const std::string& path) {
+std::expected<OpenFile, int> open_trusted_file(const std::string& path) {
   struct stat status{};
   auto file = open_and_examine(path, status);
   if (file && (!has_trusted_owner(status) || (status.st_mode & kWritableByOthers) != 0)) return std::unexpected(EPERM);
@@ -138,18 +117,6 @@ bool replace_file(const std::string& path, std::span<const std::span<const uint8
   if (is_whole && std::rename(temporary.c_str(), path.c_str()) == 0) return true;
   unlink(temporary.c_str());
   return false;
-}
-
-const Digest& build_identity(const std::string& java_home) {
-  static const Digest identity = [&] {
-    Digester digester;
-    add_own_notes(digester);
-    add_size_and_start(digester, java_home + "/lib/modules");
-    add_size_and_start(digester, java_home + "/release");
-    digester.add_value(heap::alignment());  // Layouts and compiled code depend on it.
-    return digester.finish();
-  }();
-  return identity;
 }
 
 }  // namespace dewar
