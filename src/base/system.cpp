@@ -18,7 +18,7 @@ namespace {
 int64_t read_clock(clockid_t clock) {
   timespec now{};
   clock_gettime(clock, &now);
-  return (now.tv_sec * 1'000'000'000) + now.tv_nsec;
+  return nanoseconds_of(now);
 }
 
 const int64_t kLoadTime = read_clock(CLOCK_MONOTONIC);
@@ -34,6 +34,7 @@ GroupLimits container_limits() {
 }  // namespace
 
 int64_t monotonic_nanoseconds() { return read_clock(CLOCK_MONOTONIC); }
+int64_t thread_processor_nanoseconds() { return read_clock(CLOCK_THREAD_CPUTIME_ID); }
 int64_t wall_clock_nanoseconds() { return read_clock(CLOCK_REALTIME); }
 int64_t uptime_nanoseconds() { return monotonic_nanoseconds() - kLoadTime; }
 

@@ -1,15 +1,18 @@
 // What the machine, or the container, offers this process.
 #pragma once
 
+#include <ctime>
 #include <string_view>
 
 #include "base/sizes.h"
 
 namespace dewar {
 
+constexpr int64_t nanoseconds_of(const timespec& time) { return (time.tv_sec * 1'000'000'000) + time.tv_nsec; }
 int64_t monotonic_nanoseconds();
 int64_t wall_clock_nanoseconds();
 int64_t uptime_nanoseconds();  // Since the library was loaded.
+int64_t thread_processor_nanoseconds();
 
 int available_processors();  // Honours affinity, cgroup quotas and -XX:ActiveProcessorCount.
 size_t available_memory();   // Honours cgroup limits and -XX:MaxRAM.

@@ -16,12 +16,6 @@ namespace {
 
 int64_t spin_nanoseconds = 40'000;
 
-int64_t own_processor_time() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return (time.tv_sec * 1'000'000'000) + time.tv_nsec;
-}
-
 }  // namespace
 
 bool may_start_threads() {
@@ -55,7 +49,7 @@ void Workers::run(FunctionRef<void(size_t)> task) {
   if (count_ == 1) return task(0);
   if (started_ < count_ && may_start_threads()) start_helpers();
   elapsed_ -= monotonic_nanoseconds();
-  busy_ -= own_processor_time();
+  busy_ -= thread_processor_nanoseconds();
   task_ = &task;
   const auto seats = static_cast<uint32_t>(count_ - 1);
   store_release(attendance_, seats * kSeat);
@@ -66,7 +60,7 @@ void Workers::run(FunctionRef<void(size_t)> task) {
   for (; present != 0; present = load_acquire(attendance_)) {
     wait_for_change(attendance_, present, sleeping_callers_);
   }
-  busy_ += own_processor_time();
+  busy_ += thread_processor_nanoseconds();
   elapsed_ += monotonic_nanoseconds();
 }
 

@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "archive/location.h"
+#include "base/system.h"
 
 namespace dewar {
 namespace {
@@ -20,8 +21,6 @@ std::optional<CacheFile::Kind> kind_of(std::string_view name) {
   if (name.ends_with(kTemporarySuffix)) return CacheFile::Kind::Unfinished;
   return {};
 }
-
-int64_t nanoseconds_of(const timespec& time) { return (time.tv_sec * 1'000'000'000) + time.tv_nsec; }
 
 }  // namespace
 

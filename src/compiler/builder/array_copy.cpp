@@ -4,7 +4,7 @@
 
 namespace dewar::compiler {
 
-std::optional<Node*> build_array_copy(Builder& builder, const Method& /*method*/, Arguments arguments) {
+std::optional<Node*> build_array_copy(Builder& builder, Method& /*method*/, Arguments arguments) {
   const auto [from, from_index, to, to_index, count] =
       std::tuple(arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]);
   Node* zero = builder.graph.integer(0);

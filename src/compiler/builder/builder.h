@@ -101,7 +101,7 @@ class Builder : public Editor {
 
   // natives.cpp
 
-  Node* call_binding(const Method& target, Arguments arguments);
+  Node* call_binding(Method& target, Arguments arguments);
   // What Reflection.getCallerClass would find here; null if that is not among the inlined methods.
   [[nodiscard]] Class* sensitive_caller() const;
 
@@ -234,13 +234,13 @@ class Builder : public Editor {
 };
 
 // intrinsics.cpp. Nothing if the method has no intrinsic, or that declines; a void method gives null.
-std::optional<Node*> build_intrinsic(Builder& builder, const Method& method, Arguments arguments);
+std::optional<Node*> build_intrinsic(Builder& builder, Method& method, Arguments arguments);
 bool has_intrinsic(const Method& method);
 // memory.cpp
 uint8_t alias_of_elements(BasicType type);
 // array_copy.cpp
-std::optional<Node*> build_array_copy(Builder& builder, const Method& method, Arguments arguments);
+std::optional<Node*> build_array_copy(Builder& builder, Method& method, Arguments arguments);
 // unsafe.cpp
-std::optional<Node*> build_unsafe(Builder& builder, const Method& method, Arguments arguments);
+std::optional<Node*> build_unsafe(Builder& builder, Method& method, Arguments arguments);
 
 }  // namespace dewar::compiler

@@ -12,41 +12,41 @@ namespace dewar::compiler {
 namespace {
 
 using Result = std::optional<Node*>;
-using Build = Result (*)(Builder& builder, const Method& method, Arguments arguments);
+using Build = Result (*)(Builder& builder, Method& method, Arguments arguments);
 
 template <Opcode Which>
-Result unary(Builder& builder, const Method& method, Arguments arguments) {
+Result unary(Builder& builder, Method& method, Arguments arguments) {
   Node* input = arguments[0];
   const bool counts = Which >= Opcode::CountBits && Which <= Opcode::TrailingZeros;
   return builder.unary(Which, counts ? Kind::Int : kind_of(method.result), input);
 }
 
 template <CpuFeature Feature, Build Then>
-Result given(Builder& builder, const Method& method, Arguments arguments) {
+Result given(Builder& builder, Method& method, Arguments arguments) {
   return builder.program.has(Feature) ? Then(builder, method, arguments) : std::nullopt;
 }
 
 template <Build Then>
-Result speculating(Builder& builder, const Method& method, Arguments arguments) {
+Result speculating(Builder& builder, Method& method, Arguments arguments) {
   return builder.may_speculate(Trap::Intrinsic) ? Then(builder, method, arguments) : std::nullopt;
 }
 
 template <Opcode Which>
-Result binary(Builder& builder, const Method& /*method*/, Arguments arguments) {
+Result binary(Builder& builder, Method& /*method*/, Arguments arguments) {
   return builder.binary(Which, arguments[0], arguments[1]);
 }
 
-Result rotate_right(Builder& builder, const Method& /*method*/, Arguments arguments) {
+Result rotate_right(Builder& builder, Method& /*method*/, Arguments arguments) {
   return builder.binary(Opcode::RotateLeft, arguments[0], builder.unary(Opcode::Negate, Kind::Int, arguments[1]));
 }
 
 template <Predicate Which>
-Result extreme(Builder& builder, const Method& /*method*/, Arguments arguments) {
+Result extreme(Builder& builder, Method& /*method*/, Arguments arguments) {
   if (arguments[0]->is_floating()) return std::nullopt;
   return builder.select({Which, arguments[0], arguments[1]}, arguments[0], arguments[1]);
 }
 
-Result absolute(Builder& builder, const Method& /*method*/, Arguments arguments) {
+Result absolute(Builder& builder, Method& /*method*/, Arguments arguments) {
   Node* value = arguments[0];
   if (value->is_floating()) return builder.unary(Opcode::Absolute, value->kind, value);
   Node* negated = builder.unary(Opcode::Negate, value->kind, value);
@@ -54,13 +54,13 @@ Result absolute(Builder& builder, const Method& /*method*/, Arguments arguments)
 }
 
 template <Rounding Direction>
-Result round(Builder& builder, const Method& /*method*/, Arguments arguments) {
+Result round(Builder& builder, Method& /*method*/, Arguments arguments) {
   Node* node = builder.graph.new_node(Opcode::Round, Kind::Double, arguments);
   node->value = static_cast<int64_t>(Direction);
   return builder.add(node);
 }
 
-Result fused_multiply_add(Builder& builder, const Method& /*method*/, Arguments arguments) {
+Result fused_multiply_add(Builder& builder, Method& /*method*/, Arguments arguments) {
   return builder.add(builder.graph.new_node(Opcode::FusedMultiplyAdd, arguments[0]->kind, arguments));
 }
 
@@ -69,11 +69,11 @@ Node* class_of(Builder& builder, Node* object) {
   return type.is_exact ? builder.graph.record(type.klass) : builder.class_of(object);
 }
 
-Result get_class(Builder& builder, const Method& /*method*/, Arguments arguments) {
+Result get_class(Builder& builder, Method& /*method*/, Arguments arguments) {
   return builder.mirror_of(class_of(builder, arguments[0]));
 }
 
-Result identity_hash(Builder& builder, const Method& /*method*/, Arguments arguments) {
+Result identity_hash(Builder& builder, Method& /*method*/, Arguments arguments) {
   if (options.UseBiasedLocking) return std::nullopt;
   return builder.unless_null(arguments[0], [&] {
     Node* hash = builder.append(builder.graph.new_node(Opcode::IdentityHash, Kind::Int, arguments));
@@ -83,7 +83,7 @@ Result identity_hash(Builder& builder, const Method& /*method*/, Arguments argum
 }
 
 // Only where it cannot be refused, as that exception's stack trace would lack the method.
-Result clone(Builder& builder, const Method& /*method*/, Arguments arguments) {
+Result clone(Builder& builder, Method& /*method*/, Arguments arguments) {
   Type type = builder.type_of(arguments[0]);
   if (type.klass == nullptr || !type.klass->is_cloneable) return std::nullopt;
   Node* copy = builder.call_routine(Routine::Clone, Kind::Reference, {arguments[0]});
@@ -91,7 +91,7 @@ Result clone(Builder& builder, const Method& /*method*/, Arguments arguments) {
   return copy;
 }
 
-Result current_thread(Builder& builder, const Method& /*method*/, Arguments /*arguments*/) {
+Result current_thread(Builder& builder, Method& /*method*/, Arguments /*arguments*/) {
   Node* thread = builder.add(builder.graph.new_node(Opcode::CurrentThread, Kind::Reference));
   thread->type = Type::of(known(KnownClass::Thread));
   return thread;
@@ -108,18 +108,18 @@ Node* test_instance(Builder& builder, Node* klass, Node* object) {
   return outcome ? builder.graph.integer(*outcome ? 1 : 0) : builder.boolean(check);
 }
 
-Result is_instance(Builder& builder, const Method& /*method*/, Arguments arguments) {
+Result is_instance(Builder& builder, Method& /*method*/, Arguments arguments) {
   return test_instance(builder, builder.class_of_mirror(arguments[0]), arguments[1]);
 }
 
-Result cast(Builder& builder, const Method& /*method*/, Arguments arguments) {
+Result cast(Builder& builder, Method& /*method*/, Arguments arguments) {
   Node* klass = builder.class_of_mirror(arguments[0]);
   if (!klass->is(Opcode::RecordConstant) || klass->klass->is_primitive()) return std::nullopt;
   builder.guard({Predicate::Castable, arguments[1], klass}, Trap::Intrinsic);
   return arguments[1];
 }
 
-Result is_assignable_from(Builder& builder, const Method& /*method*/, Arguments arguments) {
+Result is_assignable_from(Builder& builder, Method& /*method*/, Arguments arguments) {
   builder.guard(builder.is_non_null(arguments[1]), Trap::Intrinsic);
   return builder.boolean(
       {Predicate::Subtype, builder.class_of_mirror(arguments[1]), builder.class_of_mirror(arguments[0])});
@@ -136,12 +136,12 @@ Check has_shape(Builder& builder, Node* klass) {
 constexpr auto kIsArray = has_shape<Shape::ReferenceArray, Shape::PrimitiveArray>;
 
 template <auto Test>
-Result ask_shape(Builder& builder, const Method& /*method*/, Arguments arguments) {
+Result ask_shape(Builder& builder, Method& /*method*/, Arguments arguments) {
   return builder.boolean(Test(builder, builder.class_of_mirror(arguments[0])));
 }
 
 // They are worked out when they are first asked for.
-Result modifiers(Builder& builder, const Method& method, Arguments arguments) {
+Result modifiers(Builder& builder, Method& method, Arguments arguments) {
   Node* found =
       builder.load_fixed(BasicType::Int, builder.class_of_mirror(arguments[0]), offsetof(Class, modifiers), kUnaliased);
   return builder.choose(
@@ -149,13 +149,13 @@ Result modifiers(Builder& builder, const Method& method, Arguments arguments) {
       [&] { return builder.call_binding(method, arguments); }, [&] { return found; });
 }
 
-Result array_length(Builder& builder, const Method& /*method*/, Arguments arguments) {
+Result array_length(Builder& builder, Method& /*method*/, Arguments arguments) {
   builder.guard(builder.is_non_null(arguments[0]), Trap::Intrinsic);
   builder.guard(kIsArray(builder, class_of(builder, arguments[0])), Trap::Intrinsic);
   return builder.array_length(arguments[0]);
 }
 
-Result new_array(Builder& builder, const Method& /*method*/, Arguments arguments) {
+Result new_array(Builder& builder, Method& /*method*/, Arguments arguments) {
   Node* zero = builder.graph.integer(0);
   builder.guard(builder.is_non_null(arguments[0]), Trap::Intrinsic);
   builder.guard({Predicate::GreaterOrEqual, arguments[1], zero}, Trap::Intrinsic);
@@ -169,7 +169,7 @@ Result new_array(Builder& builder, const Method& /*method*/, Arguments arguments
   return builder.new_array(klass, size_shift(BasicType::Reference), arguments[1]);
 }
 
-Result check_index(Builder& builder, const Method& /*method*/, Arguments arguments) {
+Result check_index(Builder& builder, Method& /*method*/, Arguments arguments) {
   builder.guard({Predicate::GreaterOrEqual, arguments[1], builder.graph.constant(arguments[1]->kind, 0)},
                 Trap::Intrinsic);
   builder.guard({Predicate::Below, arguments[0], arguments[1]}, Trap::Intrinsic);
@@ -177,25 +177,25 @@ Result check_index(Builder& builder, const Method& /*method*/, Arguments argumen
 }
 
 // The library checks the index before it calls these two.
-Result get_char(Builder& builder, const Method& /*method*/, Arguments arguments) {
+Result get_char(Builder& builder, Method& /*method*/, Arguments arguments) {
   builder.guard(builder.is_non_null(arguments[0]), Trap::Intrinsic);
   return builder.load_element(BasicType::Char, arguments[0], arguments[1]);
 }
 
-Result put_char(Builder& builder, const Method& /*method*/, Arguments arguments) {
+Result put_char(Builder& builder, Method& /*method*/, Arguments arguments) {
   builder.guard(builder.is_non_null(arguments[0]), Trap::Intrinsic);
   builder.store_element(BasicType::Char, arguments[0], arguments[1], arguments[2]);
   return nullptr;
 }
 
-Result refers_to(Builder& builder, const Method& /*method*/, Arguments arguments) {
+Result refers_to(Builder& builder, Method& /*method*/, Arguments arguments) {
   Node* referent = builder.append(builder.new_access(Opcode::Load, BasicType::Reference, {arguments[0]},
                                                      offset_of(KnownField::Reference_referent)));
   referent->flags = kUnaliased | kUnshaded;
   return builder.boolean({Predicate::Equal, referent, arguments[1]});
 }
 
-Result box(Builder& builder, const Method& method, Arguments arguments) {
+Result box(Builder& builder, Method& method, Arguments arguments) {
   if (builder.graph.effort != Effort::Full || arguments[0]->kind == Kind::Reference) return std::nullopt;
   Program& program = builder.program;
   const bool is_long = arguments[0]->kind == Kind::Long;
@@ -209,21 +209,21 @@ Result box(Builder& builder, const Method& method, Arguments arguments) {
                           Type::exactly(method.holder));
 }
 
-Result keep_alive(Builder& builder, const Method& /*method*/, Arguments arguments) {
+Result keep_alive(Builder& builder, Method& /*method*/, Arguments arguments) {
   builder.append(builder.graph.new_node(Opcode::KeepAlive, Kind::None, arguments));
   return nullptr;
 }
 
-Result is_constant(Builder& builder, const Method& /*method*/, Arguments arguments) {
+Result is_constant(Builder& builder, Method& /*method*/, Arguments arguments) {
   return builder.graph.integer(arguments[0]->is_constant() ? 1 : 0);
 }
 
-Result caller_class(Builder& builder, const Method& /*method*/, Arguments /*arguments*/) {
+Result caller_class(Builder& builder, Method& /*method*/, Arguments /*arguments*/) {
   Class* caller = builder.sensitive_caller();
   return caller != nullptr ? Result(builder.graph.object(builder.program.mirror(caller))) : std::nullopt;
 }
 
-Result first_argument(Builder& /*builder*/, const Method& /*method*/, Arguments arguments) { return arguments[0]; }
+Result first_argument(Builder& /*builder*/, Method& /*method*/, Arguments arguments) { return arguments[0]; }
 
 struct Intrinsic {
   std::string_view class_name;
@@ -298,7 +298,7 @@ Build find_intrinsic(const Method& method) {
 
 bool has_intrinsic(const Method& method) { return find_intrinsic(method) != nullptr || binding_of(method).may_decline; }
 
-std::optional<Node*> build_intrinsic(Builder& builder, const Method& method, Arguments arguments) {
+std::optional<Node*> build_intrinsic(Builder& builder, Method& method, Arguments arguments) {
   const Build build = find_intrinsic(method);
   return build != nullptr ? build(builder, method, arguments) : std::nullopt;
 }

@@ -8,7 +8,7 @@
 
 namespace dewar::compiler {
 
-Node* Builder::call_binding(const Method& target, Arguments arguments) {
+Node* Builder::call_binding(Method& target, Arguments arguments) {
   const NativeBinding& binding = binding_of(target);
   const Kind result = kind_of(native_result(target));
   Node* call = nullptr;
@@ -19,7 +19,7 @@ Node* Builder::call_binding(const Method& target, Arguments arguments) {
     call->alias = alias_of_elements(BasicType::Byte);
     if (binding.writes != Writes::Bytes) call->flags = binding.writes == Writes::Nothing ? kNoEffect : kOrdered;
   }
-  call->method = &target.holder->methods[target.index()];
+  call->method = &target;
   return finish_call(call, result);
 }
 

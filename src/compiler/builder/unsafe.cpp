@@ -57,7 +57,7 @@ std::optional<Node*> get_or_put(Builder& builder, std::string_view name, Argumen
 
 }  // namespace
 
-std::optional<Node*> build_unsafe(Builder& builder, const Method& method, Arguments arguments) {
+std::optional<Node*> build_unsafe(Builder& builder, Method& method, Arguments arguments) {
   std::string_view name = method.name();
   if (name == "allocateInstance") return allocate(builder, arguments[1]);
   if (name == "loadFence" || name == "storeFence" || name == "fullFence") {

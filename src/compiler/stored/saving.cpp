@@ -1,7 +1,6 @@
 // In the writer: compiles the wanted methods afresh, from the whole run's profile, and merges them with what is stored.
 // The run's own code is never stored. It knew too little, relied on too much, and may hold the program's data.
 #include <algorithm>
-#include <ctime>
 #include <list>
 #include <map>
 #include <set>
@@ -27,12 +26,6 @@ namespace {
 constexpr int64_t kLeastCompilationNanoseconds = 30'000'000;
 constexpr uint32_t kDelaysBeforeCaution = 2;
 constexpr float kLeastSamples = 300;  // For full code.
-
-int64_t processor_nanoseconds() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return (time.tv_sec * 1'000'000'000) + time.tv_nsec;
-}
 
 struct Task {
   Method* method;
@@ -181,12 +174,12 @@ void dewar::save_code(Thread& thread, FunctionRef<void(const Class&, Bytes)> sto
   if (!is_storing_code) return;
   // Whoever names the file waits for it, and wants it complete.
   const int64_t deadline = options.CacheFile.empty()
-                               ? processor_nanoseconds() + kLeastCompilationNanoseconds + uptime_nanoseconds()
+                               ? thread_processor_nanoseconds() + kLeastCompilationNanoseconds + uptime_nanoseconds()
                                : INT64_MAX;
   Arena arena;
   Saver saver(thread);
   for (const Task& task : tasks_by_worth()) {
-    if (processor_nanoseconds() > deadline) break;
+    if (thread_processor_nanoseconds() > deadline) break;
     saver.compile(task);
     arena.reset();
   }

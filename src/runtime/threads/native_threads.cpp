@@ -227,7 +227,7 @@ int64_t cpu_nanoseconds(const Thread& thread, CpuTime kind) {
   const uint32_t clock = (~id << 3) | kPerThread | (kind == CpuTime::User ? kUserTime : kScheduledTime);
   timespec time{};
   if (clock_gettime(static_cast<clockid_t>(clock), &time) != 0) return -1;
-  return (time.tv_sec * 1'000'000'000) + time.tv_nsec;
+  return nanoseconds_of(time);
 }
 
 void set_native_thread_name(std::string_view name) {
