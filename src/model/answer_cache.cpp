@@ -2,6 +2,7 @@
 #include "model/answer_cache.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/persistent.h"
 #include "model/class.h"
@@ -10,6 +11,7 @@ namespace dewar {
 namespace {
 
 constexpr uint32_t kFirstCapacity = 4;
+constexpr uint32_t kMostCapacityToSeparate = 32;
 
 Mutex writers;
 PERSISTENT AnswerCache* empty_cache = nullptr;
@@ -27,6 +29,19 @@ void insert(AnswerCache& cache, uint64_t entry) {
   ++cache.used;
 }
 
+// Compiled code makes the first probe inline, and that should nearly always decide. So a cache is at most half full,
+// and a small one also grows to give the new key a place of its own.
+uint32_t capacity_to_add(AnswerCache& cache, uint32_t key) {
+  const uint32_t least = std::max({cache.mask + 1, kFirstCapacity, std::bit_ceil(2 * (cache.used + 1))});
+  for (uint32_t capacity = least; capacity <= kMostCapacityToSeparate; capacity *= 2) {
+    const auto collides = [&](uint64_t entry) {
+      return entry != 0 && (AnswerCache::hash(static_cast<uint32_t>(entry)) ^ AnswerCache::hash(key)) % capacity == 0;
+    };
+    if (std::ranges::none_of(std::span(cache.entries(), cache.mask + 1), collides)) return capacity;
+  }
+  return least;
+}
+
 }  // namespace
 
 AnswerCache* empty_answer_cache() {
@@ -42,9 +57,8 @@ void remember_answer(Class& klass, const void* record, uint32_t answer) {
   const Locked locked(writers);
   AnswerCache* cache = klass.answers;
   if (cache->find(record) != AnswerCache::kUnknown) return;
-  // At most half full, so that the first probe, which compiled code makes inline, nearly always decides.
-  if (2 * (cache->used + 1) > cache->mask + 1) {
-    AnswerCache* larger = new_cache(klass.owner->arena, std::max(kFirstCapacity, 2 * (cache->mask + 1)));
+  if (const uint32_t capacity = capacity_to_add(*cache, address_of(record)); capacity != cache->mask + 1) {
+    AnswerCache* larger = new_cache(klass.owner->arena, capacity);
     for (const uint64_t entry : std::span(cache->entries(), cache->mask + 1)) {
       if (entry != 0) insert(*larger, entry);
     }
