@@ -29,7 +29,6 @@ void ConcurrentCollector::prepare(Pause& pause) {
   if (pause.kind != Collection::Young) return;
   if (has_swept_) {
     sizing_.old_collected(cycle_time_, peak_used_, live_after_sweep_, 0);
-    sizing_.old_grew_during_cycle(peak_used_ - used_at_start_);
     margin_ = std::max({2 * (peak_used_ - used_at_start_), old_capacity() / 6, margin_ / 4 * 3});
     plan_next_cycle(pause);
   }
@@ -161,10 +160,8 @@ size_t ConcurrentCollector::starting_threshold() const {
   if (given && is_threshold_firm()) return *given;
   const size_t live = sizing_.live_bytes();
   const size_t earliest = live + (saturating_difference(old_capacity(), live) / 8);
-  // The cycle must end below the capacity, and should end before Eden has to give way.
-  const size_t latest = std::min(saturating_difference(old_capacity(), margin_),
-                                 saturating_difference(sizing_.old_room(), sizing_.growth_during_cycle()));
-  return std::min(given.value_or(sizing_.old_limit()), std::max(latest, earliest));
+  return std::min(given.value_or(sizing_.old_limit()),
+                  std::max(saturating_difference(old_capacity(), margin_), earliest));
 }
 
 void ConcurrentCollector::plan_next_cycle(const Pause& pause) {

@@ -52,15 +52,9 @@ size_t Sizing::old_limit() const {
 
 size_t Sizing::desired_survivor_bytes() const { return survivor_size() * options.TargetSurvivorRatio / 100; }
 
-// Near the ceiling, an Eden that took what each sweep frees would lose it again before the next, and both spaces would
-// pay for fresh pages every time. So it leaves the old space room for a few cycles' worth of growth.
 size_t Sizing::largest_eden() const {
-  constexpr size_t kCyclesOfRoom = 4;
   const size_t for_goal = predicted_.largest_eden_for(limits_.pause_goal, limits_.largest_eden);
-  if (limits_.is_classic) return for_goal;
-  const size_t spare = limits_.maximum - live_;
-  const size_t young = std::max(spare / 3, saturating_difference(spare, kCyclesOfRoom * growth_during_cycle()));
-  return std::min(for_goal, limits_.eden_within(young));
+  return limits_.is_classic ? for_goal : std::min(for_goal, limits_.eden_within(limits_.maximum - live_));
 }
 
 double Sizing::footprint(size_t old_used) const {

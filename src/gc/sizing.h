@@ -26,7 +26,6 @@ class Sizing {
   [[nodiscard]] size_t live_bytes() const { return live_; }
   [[nodiscard]] size_t desired_survivor_bytes() const;
   [[nodiscard]] size_t average_promotion() const { return static_cast<size_t>(promotion_.mean()); }
-  [[nodiscard]] size_t growth_during_cycle() const { return static_cast<size_t>(cycle_growth_.mean()); }
   [[nodiscard]] const PauseModel& predicted() const { return predicted_; }
 
   void allocated_in_old(size_t bytes);
@@ -37,7 +36,6 @@ class Sizing {
   void fully_collected(PauseTime time, size_t old_used_before, size_t live, size_t waiting);
   // The same, for a concurrent cycle.
   void old_collected(PauseTime time, size_t old_used_before, size_t live, size_t waiting);
-  void old_grew_during_cycle(size_t bytes) { cycle_growth_.add(static_cast<double>(bytes)); }
   void program_is_idle();
 
  private:
@@ -72,7 +70,6 @@ class Sizing {
   uint32_t tenuring_threshold_ = 0;
   Survival previous_survival_;
   Estimate promotion_;
-  Estimate cycle_growth_;
   PauseModel predicted_;
 
   int64_t last_full_end_;
