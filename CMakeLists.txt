@@ -20,9 +20,6 @@ set(allowed_layers)
 foreach(layer IN LISTS layers)
   list(APPEND allowed_layers ${layer})
   file(GLOB_RECURSE files CONFIGURE_DEPENDS src/${layer}/*.cpp src/${layer}/*.h src/${layer}/*.def)
-  if(NOT files MATCHES "\\.cpp(;|$)")
-    continue()
-  endif()
   add_custom_command(OUTPUT ${layer}.layering
     COMMAND "${CMAKE_COMMAND}" -DLAYER=${layer} "-DALLOWED=${allowed_layers}"
             -P "${PROJECT_SOURCE_DIR}/cmake/CheckLayering.cmake"
@@ -35,12 +32,9 @@ foreach(layer IN LISTS layers)
   add_library(dewar_${layer} OBJECT ${files})
   target_link_libraries(dewar_${layer} PRIVATE dewar_settings)
   target_compile_options(dewar_${layer} PRIVATE -fno-exceptions -fno-rtti)
-  # Only these files are rebuilt for a new version.
-  if(NOT layer STREQUAL jdk)
-    list(FILTER files INCLUDE REGEX "/crash[^/]*$")
-  endif()
-  set_property(SOURCE ${files} APPEND PROPERTY COMPILE_DEFINITIONS DEWAR_VERSION="${PROJECT_VERSION}")
 endforeach()
+# Only this file is rebuilt for a new version.
+set_property(SOURCE src/runtime/threads/crash_report.cpp PROPERTY COMPILE_DEFINITIONS DEWAR_VERSION="${PROJECT_VERSION}")
 add_custom_target(layering ALL DEPENDS ${layering_stamps})
 
 add_custom_target(jdk_home ALL

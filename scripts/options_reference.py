@@ -9,7 +9,7 @@ _INTRODUCTION = """\
 # Options reference
 
 Every `-XX` option that has an effect. [Options](options.md) gives the syntax, the other names, and what becomes of the
-rest of HotSpot's. A size of 0 is chosen by the VM.
+rest of HotSpot's. A default of 0 is chosen by the VM, unless the row says otherwise.
 
 `scripts/options_reference.py` makes this page from `src/base/options.def`.
 """

@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <climits>
 #include <cstdio>
-#include <ctime>
 
+#include "base/calendar.h"
 #include "base/check.h"
 #include "base/log_output.h"
 #include "base/mutex.h"
@@ -100,19 +100,6 @@ std::string_view log_tag_names(LogTag tag) {
     case LogTag::Count: break;
   }
   fatal("unknown log tag");
-}
-
-std::string format_time(int64_t wall_nanoseconds, const char* pattern, bool utc) {
-  const time_t seconds = wall_nanoseconds / (1000 * kMillisecond);
-  tm parts{};
-  (utc ? gmtime_r : localtime_r)(&seconds, &parts);
-  char text[64];
-  return {text, strftime(text, sizeof text, pattern, &parts)};
-}
-
-std::string iso_time(bool utc) {
-  const int64_t now = wall_clock_nanoseconds();
-  return format("{}.{:03}{}", format_time(now, "%FT%T", utc), now / kMillisecond % 1000, format_time(now, "%z", utc));
 }
 
 bool LogOutput::open_file() {

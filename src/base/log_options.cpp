@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "base/calendar.h"
 #include "base/hotspot_names.h"
 #include "base/log_output.h"
 #include "base/options.h"
@@ -100,7 +101,7 @@ OptionResult set_rotation(LogOutput& output, std::string_view list) {
 std::string expand_file_name(std::string name) {
   if (const size_t at = name.find("%p"); at != std::string::npos) name.replace(at, 2, format("{}", getpid()));
   if (const size_t at = name.find("%t"); at != std::string::npos) {
-    name.replace(at, 2, format_time(wall_clock_nanoseconds(), "%F_%H-%M-%S", false));
+    name.replace(at, 2, format_time(wall_clock_nanoseconds(), "%F_%H-%M-%S"));
   }
   return name;
 }

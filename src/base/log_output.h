@@ -62,9 +62,4 @@ std::vector<LogOutput>& log_outputs();
 // Brings `log_levels` into line with the outputs' levels.
 void publish_log_levels();
 
-// The local or UTC time, as strftime would print it.
-std::string format_time(int64_t wall_nanoseconds, const char* pattern, bool utc);
-// Now, to the millisecond, with the zone.
-std::string iso_time(bool utc);
-
 }  // namespace dewar

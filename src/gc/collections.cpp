@@ -28,7 +28,6 @@ void collect(Heap& heap, Collection kind, CollectionCause cause, size_t waiting,
   heap.host.for_each_mutator([](Mutator& mutator) { gc::retire_buffer(mutator); });
   const bool verifies_all = options.VerifyHeap && is_whole_check_due(heap, kind);
   if (!std::exchange(heap.is_verified, false) && verifies_all) collector.verify("before a collection", true);
-  note_peak_usage(heap);
 
   if (heap_observer.collection_starts != nullptr) heap_observer.collection_starts();
   const size_t used_before = collector.used();

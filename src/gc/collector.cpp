@@ -241,18 +241,18 @@ PoolUsage Collector::pool(size_t index) const {
   const Names names = composition_.names();
   const size_t first_eden = limits_.first_eden;
   if (index == kEdenPool) {
-    return {names.eden_pool, first_eden, spaces_.eden.used(), eden_capacity_, limits_.largest_eden};
+    return {names.eden_pool, PoolKind::Eden, first_eden, spaces_.eden.used(), eden_capacity_, limits_.largest_eden};
   }
   const size_t survivors = spaces_.survivors().used();
   const size_t survivor_size = std::max(survivors, sizing_.survivor_size());
   if (index == kSurvivorPool) {
-    return {names.survivor_pool, limits_.survivor_for(first_eden), survivors, survivor_size,
-            limits_.survivor_for(limits_.largest_eden)};
+    return {names.survivor_pool, PoolKind::Survivor, limits_.survivor_for(first_eden),
+            survivors,           survivor_size,      limits_.survivor_for(limits_.largest_eden)};
   }
   const size_t beside_young = saturating_difference(limits_.maximum, eden_capacity_ + survivor_size);
   const size_t committed = std::max(old_.used(), std::min(sizing_.old_limit(), beside_young));
   const size_t initial = saturating_difference(limits_.initial, limits_.young_for(first_eden));
-  return {names.old_pool, initial, old_.used(), committed, limits_.maximum};
+  return {names.old_pool, PoolKind::Old, initial, old_.used(), committed, limits_.maximum};
 }
 
 }  // namespace dewar::gc

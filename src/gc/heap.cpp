@@ -22,11 +22,12 @@ std::expected<void, std::string> initialize(Host& host) {
     return std::unexpected(format("Could not reserve enough space for {}KB object heap", limits->maximum / kKiB));
   }
   const gc::Names names = composition->names();
+  const bool has_mixed_collections = composition->family == gc::Family::GarbageFirst;
   the_heap = new Heap{.host = host,
                       .collector = *collector,
                       .log = gc::PauseLog(*collector),
-                      .young = {.name = names.young_collector, .collects_old = false},
-                      .full = {.name = names.old_collector, .collects_old = true},
+                      .young = {.name = names.young_collector, .may_collect_old = has_mixed_collections},
+                      .full = {.name = names.old_collector, .collects_old = true, .may_collect_old = true},
                       .cycles = {.name = composition->is_concurrent() ? names.title : ""},
                       .last_full_end = monotonic_nanoseconds()};
   return the_heap->log.open();

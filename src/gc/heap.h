@@ -73,16 +73,21 @@ enum class CollectionCause : uint8_t {
   Idle
 };
 
+// The first two lie outside the heap.
+enum class PoolKind : uint8_t { Code, Metadata, Eden, Survivor, Old, Count };
+
 struct PoolUsage {
   std::string_view name;  // As HotSpot's management beans name it.
-  size_t initial, used, committed, maximum, peak_used, used_after_collection;
+  PoolKind kind;
+  size_t initial, used, committed, maximum, used_after_collection;
 };
 
 struct CollectorUsage {
   std::string_view name;
   uint64_t collections;
   int64_t total_nanoseconds;
-  bool collects_old;
+  bool collects_old;  // Always.
+  bool may_collect_old;
   std::string_view last_cause;  // In HotSpot's words.
 };
 

@@ -9,11 +9,6 @@ namespace dewar::heap {
 
 using gc::Collection;
 
-struct PoolHistory {
-  size_t peak_used = 0;
-  size_t used_after_collection = 0;
-};
-
 struct Heap {
   Host& host;
   gc::Collector& collector;
@@ -31,7 +26,7 @@ struct Heap {
   CollectorUsage cycles{};
   uint64_t collections = 0;  // Those that emptied Eden.
   int64_t last_full_end = 0;
-  std::array<PoolHistory, gc::kPoolCount> pools{};
+  std::array<size_t, gc::kPoolCount> used_after_collection{};
   bool is_verified = false;                                                               // And unchanged since.
   std::array<uint8_t, std::to_underlying(Collection::Remark) + 1> checked_collections{};  // By kind.
   bool has_background_thread = false;
@@ -52,8 +47,7 @@ bool make_room(Heap& heap, size_t bytes, size_t spared);
 // In background.cpp. Starts or wakes the thread, if the pause has left work for it.
 void call_background_thread(Heap& heap, const gc::Pause& pause, size_t used_before);
 
-// In usage.cpp. Before and after each collection.
-void note_peak_usage(Heap& heap);
+// In usage.cpp. After each pause.
 void count_pause(Heap& heap, const gc::Pause& pause);
 
 }  // namespace dewar::heap

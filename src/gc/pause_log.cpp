@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/calendar.h"
 #include "base/log.h"
 #include "base/log_options.h"
 #include "base/log_output.h"

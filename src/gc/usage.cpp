@@ -5,10 +5,6 @@
 
 namespace dewar::heap {
 
-void note_peak_usage(Heap& heap) {
-  for (size_t index = 0; index < heap.pools.size(); ++index) heap.pools[index].peak_used = pool_usage(index).peak_used;
-}
-
 void count_pause(Heap& heap, const gc::Pause& pause) {
   const bool is_young = pause.kind == Collection::Young;
   // As in HotSpot, CMS counts a cycle as an old collection, and G1 counts only full ones.
@@ -22,8 +18,8 @@ void count_pause(Heap& heap, const gc::Pause& pause) {
   ++heap.collections;
   if (!is_young) store_relaxed(heap.last_full_end, pause.time.end);
   // The old pool comes last.
-  for (size_t index = 0; index < heap.pools.size() - (is_young && !pause.is_mixed ? 1 : 0); ++index) {
-    heap.pools[index].used_after_collection = heap.collector.pool(index).used;
+  for (size_t index = 0; index < gc::kPoolCount - (is_young && !pause.is_mixed ? 1 : 0); ++index) {
+    heap.used_after_collection[index] = heap.collector.pool(index).used;
   }
 }
 
@@ -33,13 +29,12 @@ size_t committed_bytes() { return the_heap->collector.committed(); }
 
 int64_t nanoseconds_since_full_collection() { return monotonic_nanoseconds() - load_relaxed(the_heap->last_full_end); }
 
-size_t pool_count() { return the_heap->pools.size(); }
+size_t pool_count() { return gc::kPoolCount; }
 
 PoolUsage pool_usage(size_t index) {
   const Locked locked(the_heap->lock);
   PoolUsage usage = the_heap->collector.pool(index);
-  usage.peak_used = std::max(the_heap->pools[index].peak_used, usage.used);
-  usage.used_after_collection = the_heap->pools[index].used_after_collection;
+  usage.used_after_collection = the_heap->used_after_collection[index];
   return usage;
 }
 

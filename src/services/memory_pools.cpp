@@ -24,14 +24,9 @@ MemoryUsage consistent_usage(size_t initial, size_t used, size_t committed, size
           maximum == 0 ? MemoryUsage::kUndefined : static_cast<int64_t>(std::max(maximum, committed))};
 }
 
-PoolKind kind_of_heap_pool(std::string_view name) {
-  if (name.contains("Eden")) return PoolKind::Eden;
-  return name.contains("Survivor") ? PoolKind::Survivor : PoolKind::Old;
-}
-
 MemoryPool heap_pool(const PoolUsage& pool) {
   const auto with = [&](size_t used) { return consistent_usage(pool.initial, used, pool.committed, pool.maximum); };
-  return {pool.name, kind_of_heap_pool(pool.name), with(pool.used), {}, with(pool.used_after_collection)};
+  return {pool.name, pool.kind, with(pool.used), {}, with(pool.used_after_collection)};
 }
 
 MemoryPool code_pool() {
@@ -79,9 +74,7 @@ std::vector<MemoryManager> memory_managers() {
     const CollectorUsage collector = heap::collector_usage(index);
     managers.push_back({.name = collector.name, .collector = collector});
     for (const MemoryPool& pool : pools) {
-      // G1's young collections may be mixed.
-      if (collector.collects_old || options.UseG1GC ? pool.is_heap() : pool.is_young())
-        managers.back().pools.push_back(pool.name);
+      if (collector.may_collect_old ? pool.is_heap() : pool.is_young()) managers.back().pools.push_back(pool.name);
     }
   }
   return managers;

@@ -18,8 +18,6 @@ struct MemoryUsage {
   MemoryUsage& operator+=(const MemoryUsage& other);
 };
 
-enum class PoolKind : uint8_t { Code, Metadata, Eden, Survivor, Old, Count };
-
 struct MemoryPool {
   std::string_view name;
   PoolKind kind;

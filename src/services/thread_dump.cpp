@@ -3,6 +3,7 @@
 
 #include <ctime>
 
+#include "base/calendar.h"
 #include "base/format.h"
 #include "base/system.h"
 #include "model/class.h"
@@ -124,13 +125,6 @@ void append_threads(std::string& text, ThreadDumpDetail detail) {
 
 }  // namespace
 
-std::string local_time(const char* pattern) {
-  const time_t now = time(nullptr);
-  tm parts{};
-  char text[64] = {};
-  return {text, strftime(text, sizeof text, pattern, localtime_r(&now, &parts))};
-}
-
 void print_thread_dump(Thread& thread) {
   const std::string dump = dump_threads(thread, {});
   const SafeRegion safe(thread);
@@ -138,8 +132,8 @@ void print_thread_dump(Thread& thread) {
 }
 
 std::string dump_threads(Thread& thread, ThreadDumpDetail detail) {
-  std::string text =
-      format("{}\nFull thread dump {} ({} {}):\n\n", local_time("%F %T"), kVmName, vm_version(), execution_mode());
+  std::string text = format("{}\nFull thread dump {} ({} {}):\n\n", format_time(wall_clock_nanoseconds(), "%F %T"),
+                            kVmName, vm_version(), execution_mode());
   run_in_pause(thread, [&] {
     append_threads(text, detail);
     const auto cycles = find_deadlocks(DeadlockKind::MonitorsAndSynchronizers);

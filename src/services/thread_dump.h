@@ -16,6 +16,4 @@ std::string dump_threads(Thread& thread, ThreadDumpDetail detail);
 // To standard output.
 void print_thread_dump(Thread& thread);
 
-std::string local_time(const char* pattern);  // Now, as strftime() puts it.
-
 }  // namespace dewar

@@ -6,11 +6,11 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
-#include <ctime>
 
 #include "archive/cache/folder.h"
 #include "archive/cache/report.h"
 #include "archive/cache/writer.h"
+#include "base/calendar.h"
 #include "base/format.h"
 #include "base/options.h"
 #include "base/system.h"
@@ -24,13 +24,7 @@ constexpr int64_t kSecond = 1'000'000'000, kDay = kSecond * 24 * 60 * 60;
 
 std::string describe_size(size_t bytes) { return format("{:.1f} MB", static_cast<double>(bytes) / kMiB); }
 
-std::string describe_time(int64_t nanoseconds) {
-  const time_t seconds = nanoseconds / kSecond;
-  tm parts{};
-  char text[sizeof "2000-01-01 00:00:00"] = {};
-  if (localtime_r(&seconds, &parts) == nullptr || strftime(text, sizeof text, "%F %T", &parts) == 0) return "?";
-  return text;
-}
+std::string describe_time(int64_t nanoseconds) { return format_time(nanoseconds, "%F %T"); }
 
 struct Listed {
   CacheFile file;

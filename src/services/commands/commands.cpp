@@ -2,6 +2,7 @@
 #include "services/commands/commands.h"
 
 #include "base/arguments.h"
+#include "base/calendar.h"
 #include "base/files.h"
 #include "base/system.h"
 #include "gc/access.h"
@@ -151,7 +152,7 @@ Text set_flag(Thread& thread, const CommandArguments& arguments) {
 Text properties(Thread& thread, const CommandArguments& /*arguments*/) { return system_properties_text(thread); }
 
 Text uptime(Thread& /*thread*/, const CommandArguments& arguments) {
-  return format("{}{:.3f} s\n", arguments.flag("-date") ? local_time("%FT%T%z: ") : "",
+  return format("{}{:.3f} s\n", arguments.flag("-date") ? format_time(wall_clock_nanoseconds(), "%FT%T%z: ") : "",
                 static_cast<double>(uptime_nanoseconds()) / 1e9);
 }
 
