@@ -158,6 +158,14 @@ public final class Operations {
                 lock.unlock();
             }
         }));
+        ReentrantLock fair = new ReentrantLock(true);
+        Bench.timeThreads("contended fair Lock, 4 x 5,000", times -> contend(times, () -> {
+            for (int i = 0; i < TURNS / 100; i++) {
+                fair.lock();
+                shared.value++;
+                fair.unlock();
+            }
+        }));
         Bench.timeThreads("thread start and join", times -> {
             long sum = 0;
             for (int i = 0; i < times; i++) sum += onThreads(1, () -> {});

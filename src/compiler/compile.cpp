@@ -86,8 +86,8 @@ void compile(Thread& thread, Method& method, uint32_t entry_pc) {
   const CompiledCode* present = find_code(method, entry_pc);
   const bool is_settled = present != nullptr && present->effort != Effort::Profiling;
   const bool has_fallback = effort != Effort::Quick && (is_settled || succeeds(Effort::Quick));
-  if (entry_pc != kMethodEntry) return add_trait(method, kSkipsLoops);
-  add_trait(method, has_fallback ? kStaysQuick : kExcluded);
+  if (has_fallback) return add_trait(method, kStaysQuick);
+  add_trait(method, entry_pc == kMethodEntry ? kExcluded : kSkipsLoops);
 }
 
 }  // namespace dewar::compiler

@@ -98,8 +98,11 @@ bool may_profile_again(const Method& method) { return count_of(method, Count::Re
 bool note_heat(Thread& thread, CompiledCode& code) {
   if (load_relaxed(code.state) != CompiledCode::State::Current) return true;
   Method& method = *code.method;
-  if (has_trait(method, kExcluded) || has_trait(method, kStaysQuick)) return false;
-  if (code.effort == Effort::Full) {
+  if (has_trait(method, kExcluded)) return false;
+  if (has_trait(method, kStaysQuick)) {
+    if (code.effort != Effort::Profiling) return false;
+    store_relaxed(code.is_stale, true);  // Or it would profile for ever.
+  } else if (code.effort == Effort::Full) {
     code.overflows = std::min<int>(code.overflows + 1, kOverflowsOfFullCode);
     if (code.overflows < kOverflowsOfFullCode) return false;
     // Profiling code must not be left with no room for what follows it.

@@ -13,6 +13,7 @@ from systems.site import Site, System, require
 
 _HOME = "/usr/share/tomcat10"
 _ITEMS = 40
+_LONGEST_SILENCE_SECONDS = 20
 _REDEPLOY_SECONDS = 3
 # A version that has just been replaced may still be about to serve a request, so it stays for one more turn.
 _LIVE_VERSIONS = 2
@@ -111,7 +112,10 @@ def _load(tomcat: _Tomcat, part: str, seconds: int, memory: list[float]) -> floa
     report = wrk.finish()
     require("Socket errors" not in report and "Non-2xx" not in report, f"wrk met errors:\n{report}")
     ((rate,), ((latency, unit),)) = re.findall(r"Requests/sec: +(\S+)", report), re.findall(r"99% +([\d.]+)([a-z]+)", report)
-    require(float(rate) > 0, "wrk was never answered")
+    if float(rate) == 0:
+        # On an overloaded machine the first handshake can outlast a short load.
+        require(seconds < _LONGEST_SILENCE_SECONDS, "wrk was never answered")
+        return _load(tomcat, part, 2 * seconds, memory)
     site.figures[f"{_RATE} in {part}"] = float(rate)
     site.figures[_LATENCY.format(part)] = float(latency) * {"us": 1e-3, "ms": 1, "s": 1e3, "m": 6e4}[unit]
     return float(rate) * seconds

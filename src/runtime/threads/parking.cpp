@@ -20,12 +20,16 @@ Object* exclusive_owner_of(Object* object) {
   return get_reference(object, KnownField::OwnableSynchronizer_exclusiveOwnerThread);
 }
 
-// Semaphores and latches never have an owner, and a busy lock is often between two.
-static bool is_lock(Object* blocker) {
+// Whether a running thread may take it ahead of those that wait, so that one that naps holds nobody up. Semaphores and
+// latches never have an owner, and a busy lock is often between two.
+static bool is_unfair_lock(Object* blocker) {
   static constinit thread_local const Class* last_lock_class = nullptr;
   if (blocker == nullptr) return false;
-  if (blocker->klass() != last_lock_class && exclusive_owner_of(blocker) != nullptr) last_lock_class = blocker->klass();
-  return blocker->klass() == last_lock_class;
+  const Class* klass = blocker->klass();
+  if (klass != last_lock_class && exclusive_owner_of(blocker) != nullptr && klass->name().ends_with("$NonfairSync")) {
+    last_lock_class = klass;
+  }
+  return klass == last_lock_class;
 }
 
 void park(Thread& thread, bool is_absolute, int64_t time) {
@@ -42,7 +46,7 @@ void park(Thread& thread, bool is_absolute, int64_t time) {
   }
   set_status(thread, time == 0 ? ThreadStatus::Parked : ThreadStatus::TimedParked);
   std::optional<LockWait> wait;
-  if (is_lock(get_reference(thread.java_thread, KnownField::Thread_parkBlocker)))
+  if (is_unfair_lock(get_reference(thread.java_thread, KnownField::Thread_parkBlocker)))
     wait.emplace().back_off(thread, deadline);
   await(thread, details.permit, deadline, wait ? wait->spin() : Spin::IfItPays);
   set_status(thread, ThreadStatus::Runnable);
