@@ -159,8 +159,8 @@ public final class Operations {
             }
         }));
         ReentrantLock fair = new ReentrantLock(true);
-        Bench.timeThreads("contended fair Lock, 4 x 5,000", times -> contend(times, () -> {
-            for (int i = 0; i < TURNS / 100; i++) {
+        Bench.timeThreads("contended fair Lock, 4 x 50,000", times -> contend(times, () -> {
+            for (int i = 0; i < TURNS / 10; i++) {
                 fair.lock();
                 shared.value++;
                 fair.unlock();
